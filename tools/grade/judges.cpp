@@ -93,9 +93,9 @@ void keep_findings(timeline::Report& report, const FindingKinds& kinds) {
   if (kinds.empty()) report.doubt.clear();
   std::erase_if(report.findings,
                 [&](const auto& found) { return std::ranges::count(kinds, found.kind) == 0; });
-  for (auto& [kind, text] : report.findings) {
-    // Its last sentence is the cure for this card alone, and the exercises ask for one that suits several.
-    if (kind == "issue-order") text.erase(text.rfind(". ") + 1);
+  for (timeline::Finding& finding : report.findings) {
+    // Its fix is for this card alone, and the exercises ask for one that suits several.
+    if (finding.kind == "issue-order") finding.fix.clear();
   }
 }
 

@@ -50,21 +50,26 @@ Suspects suspects(const Evidence& e, auto matches) {
 
 std::string times_text(std::size_t count) { return count == 1 ? "once" : count_text(count, "time"); }
 
-// Each rule returns its finding's text, or nothing.
+// What a rule returns. It is empty where the rule finds nothing.
+struct Advice {
+  std::string cause, fix;
+};
 
-std::string pageable(const Evidence& e) {
-  const std::string fix = " Allocate the host buffer with cudaMallocHost, or pin it with cudaHostRegister.";
+Advice pageable(const Evidence& e) {
+  const std::string fix = "Allocate the host buffer with cudaMallocHost, or pin it with cudaHostRegister.";
   const Suspects copies = suspects(e, [](const Operation& op) { return is_transfer(op) && op.pageable; });
   const double least_bytes = std::max<double>(kSmallCopy, suspects(e, is_transfer).bytes / 4);
   if (copies.time_share >= kWorthSaying && copies.bytes >= least_bytes) {
-    return describe(*copies.longest) + " copies pageable memory (" + bytes_text(copies.bytes) +
-           " in all), which is slower and holds up the host." + fix;
+    return {describe(*copies.longest) + " copies pageable memory (" + bytes_text(copies.bytes) +
+                " in all), which is slower and holds up the host.",
+            fix};
   }
   const auto held =
       std::ranges::find_if(e.stalled, [](const Batch& b) { return b.pageable_copy != nullptr; });
   if (held == e.stalled.end()) return {};
-  return describe(*held->pageable_copy) +
-         " copies pageable memory, so it holds up the host and the next chunk is issued late." + fix;
+  return {describe(*held->pageable_copy) +
+              " copies pageable memory, so it holds up the host and the next chunk is issued late.",
+          fix};
 }
 
 // A direction whose copies are all in the default stream, although other streams have work to run beside
@@ -88,13 +93,14 @@ Suspects misplaced_operations(const Evidence& e, const std::vector<Batch>& batch
   return e.stalled.empty() ? copies_left_in_default_stream(e) : Suspects{};
 }
 
-std::string default_stream(const Evidence& e) {
+Advice default_stream(const Evidence& e) {
   const Suspects& found = e.misplaced;
   if (found.count == 0) return {};
   const bool takes_stream = found.longest->kind == Kind::kernel || is_async(*found.longest);
-  return describe(*found.longest) +
-         " is in the default stream, where it waits for the other streams and they for it (" +
-         times_text(found.count) + "). " + (takes_stream ? "Give it the stream of its chunk." : kUseAsync);
+  return {describe(*found.longest) +
+              " is in the default stream, where it waits for the other streams and they for it (" +
+              times_text(found.count) + ").",
+          takes_stream ? "Give it the stream of its chunk." : kUseAsync};
 }
 
 const char* remedy_for(const Wait& wait) {
@@ -103,7 +109,7 @@ const char* remedy_for(const Wait& wait) {
   return "Issue every chunk first and wait once; order streams with cudaStreamWaitEvent.";
 }
 
-std::string host_wait(const Evidence& e) {
+Advice host_wait(const Evidence& e) {
   std::map<std::pair<std::string, std::string>, std::vector<const Wait*>> calls;
   for (const Batch& batch : e.stalled) {
     const Wait* wait = batch.ended_by;
@@ -113,11 +119,13 @@ std::string host_wait(const Evidence& e) {
   const auto& waits =
       std::ranges::max_element(calls, {}, [](auto& call) { return call.second.size(); })->second;
   if (waits.size() * 4 < e.stalled.size()) return {};  // the others are the cause
-  return describe(*waits.front()) + " holds up the host until the GPU has run dry, with more work still to " +
-         "issue (" + times_text(waits.size()) + "). " + remedy_for(*waits.front());
+  return {describe(*waits.front()) +
+              " holds up the host until the GPU has run dry, with more work still to " + "issue (" +
+              times_text(waits.size()) + ").",
+          remedy_for(*waits.front())};
 }
 
-std::string one_stream(const Evidence& e) {
+Advice one_stream(const Evidence& e) {
   if (e.misplaced.count > 0) return {};  // the program has streams, and that is what spoils them
   const auto weight = [&](const Operation& op) {
     return std::pair(hardware_of(e.chart, op) == e.usage.bottleneck, op.end - op.start);
@@ -131,10 +139,10 @@ std::string one_stream(const Evidence& e) {
       e, [&](const Operation& op) { return in_stream(op) && is_transfer(op) && op.bytes >= kSmallCopy; });
   const double gain = stream.time_share - share(e.usage.best, e.usage.active);
   if (std::min(gain, copies.time_share) < kWorthSaying || others.time_share > kWorthSaying) return {};
-  return describe(*copies.longest) + " and the work around it are all in " +
-         (in_default_stream(busiest) ? "the default stream" : "one stream") +
-         ", so the engines take turns. Cut the data into chunks, and give each chunk's cudaMemcpyAsync and " +
-         "kernel a stream of their own.";
+  return {
+      describe(*copies.longest) + " and the work around it are all in " +
+          (in_default_stream(busiest) ? "the default stream" : "one stream") + ", so the engines take turns.",
+      "Cut the data into chunks, and give each chunk's cudaMemcpyAsync and kernel a stream of their own."};
 }
 
 // For how long an engine stood idle although an operation for it was ready, and the operation that waited
@@ -160,36 +168,37 @@ std::pair<Time, const Operation*> time_blocked_in_queue(const Chart& chart) {
   return worst;
 }
 
-std::string issue_order(const Evidence& e) {
+Advice issue_order(const Evidence& e) {
   const auto [idle, blocked] = time_blocked_in_queue(e.chart);
   if (blocked == nullptr) return {};
   if (share(std::min(idle, e.usage.active - e.usage.best), e.usage.active) < kWorthSaying) return {};
   const bool one_engine = e.chart.device(blocked->device).copy_engines < 2;
-  return describe(*blocked) +
-         " was ready, but this card keeps to the order of issue, and an engine stood idle " + "for " +
-         time_text(static_cast<double>(idle)) + ". " +
-         (one_engine ? "Issue all uploads first, then each kernel with its download."
-                     : "Issue depth-first: upload, kernel and download of one chunk, then the next.");
+  return {describe(*blocked) +
+              " was ready, but this card keeps to the order of issue, and an engine stood idle for " +
+              time_text(static_cast<double>(idle)) + ".",
+          one_engine ? "Issue all uploads first, then each kernel with its download."
+                     : "Issue depth-first: upload, kernel and download of one chunk, then the next."};
 }
 
-std::string narrow_rows(const Evidence& e) {
+Advice narrow_rows(const Evidence& e) {
   const Suspects copies = suspects(e, [](const Operation& op) {
     return is_transfer(op) && op.rows >= kManyRows && op.row_bytes < kNarrowRow;
   });
   if (copies.longest == nullptr || copies.time_share < kWorthSaying) return {};
-  return describe(*copies.longest) + " moves " + count_text(copies.longest->rows, "row") + " of " +
-         count_text(copies.longest->row_bytes, "byte") +
-         ", and every row has a cost. Copy the whole block and rearrange it with a kernel.";
+  return {describe(*copies.longest) + " moves " + count_text(copies.longest->rows, "row") + " of " +
+              count_text(copies.longest->row_bytes, "byte") + ", and every row has a cost.",
+          "Copy the whole block and rearrange it with a kernel."};
 }
 
-std::string small_copies(const Evidence& e) {
+Advice small_copies(const Evidence& e) {
   for (const Kind kind : {Kind::upload, Kind::download}) {
     const Suspects copies =
         suspects(e, [&](const Operation& op) { return op.kind == kind && op.bytes < kSmallCopy; });
     if (copies.count < kManyCopies || copies.time_share < 2 * kWorthSaying) continue;
-    return describe(*copies.longest) + " is one of " + count_text(copies.count, kind_text(kind)) +
-           " that average " + bytes_text(copies.bytes / static_cast<double>(copies.count)) +
-           ", and every copy has a cost. Pack them into fewer, larger copies.";
+    return {describe(*copies.longest) + " is one of " + count_text(copies.count, kind_text(kind)) +
+                " that average " + bytes_text(copies.bytes / static_cast<double>(copies.count)) +
+                ", and every copy has a cost.",
+            "Pack them into fewer, larger copies."};
   }
   return {};
 }
@@ -197,7 +206,7 @@ std::string small_copies(const Evidence& e) {
 }  // namespace
 
 Report analyze(const Chart& chart) {
-  using Rule = std::pair<const char*, std::string (*)(const Evidence&)>;
+  using Rule = std::pair<const char*, Advice (*)(const Evidence&)>;
   constexpr Rule kRules[] = {{"narrow-rows", narrow_rows}, {"small-copies", small_copies},
                              {"pageable", pageable},       {"default-stream", default_stream},
                              {"host-wait", host_wait},     {"one-stream", one_stream},
@@ -207,7 +216,8 @@ Report analyze(const Chart& chart) {
   Evidence evidence{chart, report.usage, stalled_batches(chart, report.usage, batches)};
   evidence.misplaced = misplaced_operations(evidence, batches);
   for (const auto& [kind, rule] : kRules) {
-    if (std::string text = rule(evidence); !text.empty()) report.findings.push_back({kind, std::move(text)});
+    if (const auto [cause, fix] = rule(evidence); !cause.empty())
+      report.findings.push_back({kind, cause, fix});
   }
   if (report.findings.empty()) report.doubt = doubt_about(chart, report.usage);
   return report;

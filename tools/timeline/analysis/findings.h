@@ -7,8 +7,12 @@
 namespace timeline {
 
 struct Finding {
-  std::string kind;  // such as "pageable"; analyze() lists them
-  std::string text;  // the operation, what it did, and the fix; one printable line
+  std::string kind;   // such as "pageable"; analyze() lists them
+  std::string cause;  // the operation, and what it did
+  std::string fix;
+
+  // One printable line.
+  std::string text() const { return fix.empty() ? cause : cause + ' ' + fix; }
 };
 
 struct Report {

@@ -98,7 +98,7 @@ void write_text(std::ostream& out, std::span<const Report> reports, Terminal ter
     write_wrapped(out, summary_text(report), terminal.width);
     const int limit = terminal.piped ? std::numeric_limits<int>::max() : terminal.width;
     for (const Finding& finding : report.findings)
-      write_wrapped(out, "finding: " + finding.kind + ": " + finding.text, limit);
+      write_wrapped(out, "finding: " + finding.kind + ": " + finding.text(), limit);
     if (!report.doubt.empty()) write_wrapped(out, "note: " + report.doubt, limit);
   }
   out << '\n';

@@ -106,8 +106,8 @@ TEST(Findings, AWaitIsNamedOnceWithItsLineAndFix) {
   const std::vector<Finding> findings = s.reports()[0].findings;
   ASSERT_EQ(findings.size(), 1);
   EXPECT_EQ(findings[0].kind, "host-wait");
-  EXPECT_TRUE(findings[0].text.starts_with("cudaFree (job.cu:12) ")) << findings[0].text;
-  EXPECT_TRUE(findings[0].text.ends_with("(3 times). Allocate before the pipeline and free after it."));
+  EXPECT_TRUE(findings[0].text().starts_with("cudaFree (job.cu:12) ")) << findings[0].text();
+  EXPECT_TRUE(findings[0].text().ends_with("(3 times). Allocate before the pipeline and free after it."));
 }
 
 TEST(Findings, StepsThatKeepAllEnginesBusyMayEndInAWait) {

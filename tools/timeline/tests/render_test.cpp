@@ -54,7 +54,7 @@ TEST(Terminal, FitsTheWidthAndUsesColourOnlyWhenAsked) {
 TEST(Terminal, AFindingIsWrappedOnlyOnAScreen) {
   Sketch s;
   s.chunk(1, 0, 1000);
-  const std::string line = "finding: one-stream: " + s.reports()[0].findings.at(0).text + '\n';
+  const std::string line = "finding: one-stream: " + s.reports()[0].findings.at(0).text() + '\n';
   EXPECT_TRUE(has(text_of(s, {.width = 60}), line));
   std::istringstream lines(text_of(s, {.width = 60, .piped = false}));
   for (std::string part; std::getline(lines, part);) EXPECT_LE(part.size(), 60) << part;
