@@ -26,9 +26,8 @@ void Sample::estimate(KernelWork::Traffic& traffic) {
     return;
   }
   const double scale = traffic.bytes / bytes_;
-  const auto together = [](const Request& r) { return std::tuple(r.warp, address_of(r.site), r.turn); };
-  std::ranges::sort(requests_, {}, [&](const Request& r) { return std::pair(together(r), r.range.begin); });
-  const auto pieces = [&](Address size) {
+  const auto pieces = [&](Address size, auto together) {
+    std::ranges::sort(requests_, {}, [&](const Request& r) { return std::pair(together(r), r.range.begin); });
     Address count = 0, counted_to = 0;
     for (size_t i = 0; i < requests_.size(); ++i) {
       if (i > 0 && together(requests_[i]) != together(requests_[i - 1])) counted_to = 0;
@@ -39,8 +38,10 @@ void Sample::estimate(KernelWork::Traffic& traffic) {
     return static_cast<double>(count) * scale;
   };
   traffic.requests = static_cast<double>(requests_.size()) * scale;
-  traffic.sectors = pieces(32);
-  traffic.lines = pieces(128);
+  traffic.lines =
+      pieces(128, [](const Request& r) { return std::tuple(r.warp, address_of(r.site), r.turn); });
+  // Each instruction asks for its own lines, but a sector that the fields of a struct share travels once.
+  traffic.sectors = pieces(32, [](const Request& r) { return std::pair(r.warp, r.turn); });
 }
 
 }  // namespace gpusim

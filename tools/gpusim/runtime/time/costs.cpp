@@ -12,12 +12,15 @@ constexpr double kPageableDownStart = 2.5;  // more, for a download to pageable 
 constexpr double kKernelStart = 2;
 constexpr double kBlockTurnover = 0.35;    // from one block's end to the start of the next in its place
 constexpr double kBlockStartCycles = 160;  // a multiprocessor starts blocks no closer together
-constexpr double kLinkLatency = 1.5;
+constexpr double kLinkLatency = 1.65;
 constexpr double kReadsInFlight = 2;      // for one thread
 constexpr double kDramEfficiency = 0.82;  // of the peak
 constexpr double kLineBytes = 74;  // a request for a line, however little of it is used, costs like this many
-constexpr double kCachedLineBytes = 25;   // the same, where all that the kernel uses fits in the L2 cache
-constexpr double kNarrowRow = 16;         // a row of fewer bytes takes twice as long to upload
+constexpr double kCachedLineBytes = 25;  // the same, where all that the kernel uses fits in the L2 cache
+constexpr double kNarrowRow = 16;        // a row of fewer bytes takes twice as long to upload
+constexpr double kNarrowRowBytes = 4;    // and to download to pageable memory, as long as one of this many
+constexpr double kInlineStart = 0.5;  // a small pageable upload travels with its command: it starts sooner,
+constexpr double kInlineStaging = 2;  // but each byte takes this many times as long
 constexpr double kHostCache = 12 << 20;   // bytes
 constexpr double kShortRow = 1024;        // rows of fewer bytes are staged more slowly
 constexpr double kShortRowStaging = 1.6;  // by this factor
@@ -33,6 +36,10 @@ double read_time(const Card& card, double from_device, double from_host) {
          from_host * kLinkLatency;
 }
 
+// The larger of two times, and up to a fifth more where they are close: reads queue on a link that is nearly
+// full.
+double soft_max(double a, double b) { return std::sqrt(std::hypot(a * a, b * b)); }
+
 double kernel_dram_time(const Card& card, const KernelWork& work) {
   const double distinct = work.device_read.distinct + work.device_written.distinct;
   const double line_bytes = distinct <= card.dram.l2_kib * 1024.0 ? kCachedLineBytes : kLineBytes;
@@ -40,19 +47,22 @@ double kernel_dram_time(const Card& card, const KernelWork& work) {
                    std::max(distinct, (work.device_read.lines + work.device_written.lines) * line_bytes));
 }
 
+double upload_staging(const Card& card, double width, double bytes) {
+  if (bytes <= kStagedAtOnce) return transfer_time(bytes, card.pageable.up_gbs) * kInlineStaging;
+  if (bytes <= kHostCache) return transfer_time(bytes, card.pageable.cached_up_gbs);
+  return transfer_time(bytes, card.pageable.up_gbs) * (width < kShortRow ? kShortRowStaging : 1);
+}
+
 // These two are what a copy needs apart from the link: for its rows, and for staging pageable memory.
 double upload_handling(const Card& card, double width, double rows, bool pageable) {
   const double row_ns = (pageable ? card.rows.pageable_up : card.rows.up) * (width < kNarrowRow ? 2 : 1);
-  const double bytes = width * rows;
-  const bool cached = bytes > kStagedAtOnce && bytes <= kHostCache;
-  const double staging = transfer_time(bytes, cached ? card.pageable.cached_up_gbs : card.pageable.up_gbs);
-  const double slowed = bytes > kHostCache && width < kShortRow ? kShortRowStaging : 1;
-  return rows * row_ns / 1000 + (pageable ? staging * slowed : 0);
+  return rows * row_ns / 1000 + (pageable ? upload_staging(card, width, width * rows) : 0);
 }
 
 double download_handling(const Card& card, double width, double rows, bool pageable) {
   if (!pageable) return rows * card.rows.down / 1000;
-  const double row_ns = std::min(card.rows.pageable_down, width * card.rows.pageable_down_byte);
+  const double paid_for = width < kNarrowRow ? kNarrowRowBytes : width;
+  const double row_ns = std::min(card.rows.pageable_down, paid_for * card.rows.pageable_down_byte);
   const double staging = transfer_time(width * rows, card.pageable.down_gbs);
   const double first_piece = transfer_time(std::min(width * rows, kFirstPiece), card.link.down_gbs);
   return kPageableDownStart + first_piece + std::max(rows * row_ns / 1000, staging);
@@ -67,7 +77,8 @@ Cost link_copy_cost(const Card& card, Engine direction, size_t width, size_t row
   const double on_link = transfer_time(bytes, up ? link.up_gbs : link.down_gbs);
   const double handling = (up ? upload_handling : download_handling)(card, static_cast<double>(width),
                                                                      static_cast<double>(rows), pageable);
-  Cost cost{direction, kCopyStart + std::max(on_link, handling)};
+  const double start = up && pageable && bytes <= kStagedAtOnce ? kInlineStart : kCopyStart;
+  Cost cost{direction, start + std::max(on_link, handling)};
   (up ? cost.up : cost.down) = on_link / cost.time;
   cost.both = transfer_time(bytes, link.both_gbs) / cost.time;
   return cost;
@@ -91,7 +102,7 @@ Cost kernel_cost(const Card& card, const KernelWork& work) {
   const double dram = kernel_dram_time(card, work);
 
   const double up_bytes = work.mapped_read.sectors * 32, down_bytes = work.mapped_written.sectors * 32;
-  const double up = transfer_time(up_bytes, card.link.up_gbs);
+  const double up = transfer_time(up_bytes, card.link.down_gbs);  // a kernel reads faster than an upload does
   const double down = transfer_time(down_bytes, card.link.down_gbs);
   const double both = transfer_time(up_bytes + down_bytes, card.link.mapped_both_gbs);
 
@@ -104,8 +115,10 @@ Cost kernel_cost(const Card& card, const KernelWork& work) {
   const double latency = std::max(waves * (kBlockTurnover + reading + thread), reading + work.longest_thread);
   const double starting = work.blocks / card.sm.count * kBlockStartCycles / card.sm.ghz / 1000;
 
-  const double time =
-      kKernelStart + std::max({arithmetic * busiest_sm, dram, up, down, both, latency, starting});
+  const double link_waits = std::max(waves, 1.0) * read_time(card, 0, work.mapped_read.requests / threads);
+  const double link = soft_max(std::max({up, down, both}), link_waits);
+
+  const double time = kKernelStart + std::max({arithmetic * busiest_sm, dram, link, latency, starting});
   return {Engine::compute, time,      std::min(waves, 1.0), arithmetic / time,
           dram / time,     up / time, down / time,          both / time};
 }

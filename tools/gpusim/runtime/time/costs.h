@@ -42,7 +42,7 @@ struct KernelWork {
     double bytes = 0;     // asked for
     double distinct = 0;  // of those
     double requests = 0;  // loads or stores by single threads; a float4 is one
-    double sectors = 0;   // 32-byte pieces, counted once for each warp's request that touches them
+    double sectors = 0;   // 32-byte pieces, counted again when a loop or another warp comes back to them
     double lines = 0;     // likewise, of 128 bytes
   };
   Traffic device_read, device_written, mapped_read, mapped_written;
