@@ -57,6 +57,13 @@ void up_by_kernel(const float3* host, const DeviceVectors& device) {
   CUDA_CHECK(cudaDeviceSynchronize());
 }
 
+// A look ahead to lesson 06: a kernel can read pinned memory where it lies, and then nothing is copied.
+void up_by_kernel_alone(const float3* pinned, const DeviceVectors& device) {
+  split<<<blocks_for(device.n), block_size>>>(pinned, device.xy.data(), device.z.data(), device.n);
+  CUDA_CHECK(cudaGetLastError());
+  CUDA_CHECK(cudaDeviceSynchronize());
+}
+
 void down_by_kernel(float3* host, const DeviceVectors& device) {
   join<<<blocks_for(device.n), block_size>>>(device.xy.data(), device.z.data(), device.xyz.data(), device.n);
   CUDA_CHECK(cudaGetLastError());
@@ -105,6 +112,10 @@ bool lesson(const Options& options) {
                   [&] { up_by_rows(host, device); });
     table.measure("up, " + memory + ", copy and kernel", up_trial(host, device),
                   [&] { up_by_kernel(host, device); });
+    if (host == pinned.data()) {
+      table.measure("up, pinned, kernel alone", up_trial(host, device),
+                    [&] { up_by_kernel_alone(host, device); });
+    }
     table.new_baseline();
     table.measure("down, " + memory + ", cudaMemcpy2D", down_trial(host, device),
                   [&] { down_by_rows(host, device); });

@@ -10,15 +10,18 @@ struct StageTimes {
   double download = 0;
 };
 
+// The kernel on the device's arrays, with no copy.
+inline void kernel_alone(const CosineJob& job) {
+  cosine_kernel<<<blocks_for(job.n), block_size>>>(job.device_in, job.device_out, job.n, job.work);
+  CUDA_CHECK(cudaGetLastError());
+  CUDA_CHECK(cudaDeviceSynchronize());
+}
+
 inline StageTimes time_stages(const CosineJob& job) {
   const auto upload = [&] {
     CUDA_CHECK(cudaMemcpy(job.device_in, job.host_in, job.bytes(), cudaMemcpyHostToDevice));
   };
-  const auto kernel = [&] {
-    cosine_kernel<<<blocks_for(job.n), block_size>>>(job.device_in, job.device_out, job.n, job.work);
-    CUDA_CHECK(cudaGetLastError());
-    CUDA_CHECK(cudaDeviceSynchronize());
-  };
+  const auto kernel = [&] { kernel_alone(job); };
   const auto download = [&] {
     CUDA_CHECK(cudaMemcpy(job.host_out, job.device_out, job.bytes(), cudaMemcpyDeviceToHost));
   };

@@ -11,17 +11,13 @@ Outcome race_streams(size_t n) {
   const CosineJob job = arrays.job(128);
   const Streams streams(8);
   KernelJob kernel_job(n, job.work);
-  const auto kernel_alone = [&] {
-    cosine_kernel<<<blocks_for(n), block_size>>>(kernel_job.device_in.data(), kernel_job.device_out.data(), n,
-                                                 job.work);
-    CUDA_CHECK(cudaGetLastError());
-    CUDA_CHECK(cudaDeviceSynchronize());
-  };
+  const CosineJob on_device{
+      n, job.work, nullptr, nullptr, kernel_job.device_in.data(), kernel_job.device_out.data()};
   return race({enter_two_way_copy(Role::baseline, job, streams),
                enter(Role::ours, "depth-first, tapered chunks", job.trial(),
                      [&] { depth_first(job, tapered_chunks(n), streams); }),
                enter(Role::ours, "depth-first, 32 chunks", job.trial(),
                      [&] { depth_first(job, equal_chunks(n, 32), streams); }),
-               enter(Role::beside, "the kernel alone", kernel_job.trial(), kernel_alone),
+               enter(Role::beside, "the kernel alone", kernel_job.trial(), [&] { kernel_alone(on_device); }),
                enter(Role::beside, "serial", job.trial(), [&] { serial(job); })});
 }
