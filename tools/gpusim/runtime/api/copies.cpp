@@ -106,13 +106,14 @@ Cost copy_cost(int device, const Side& to, const Side& from) {
   const size_t width = one_run ? to.width * to.rows : to.width, rows = one_run ? 1 : to.rows;
   if (!to.on_device() || !from.on_device()) {
     const bool pageable = to.allocation == nullptr || from.allocation == nullptr;
-    return link_copy_cost(card, to.on_device() ? Engine::upload : Engine::download, width, rows, pageable);
+    return link_copy_cost(card, {to.on_device() ? Engine::upload : Engine::download, width, rows, pageable,
+                                 from.span().size()});
   }
   const auto home = [&](const Side& side) {
     return side.allocation->space == Space::device ? side.allocation->device : device;
   };
   if (home(to) == home(from)) return device_copy_cost(card, 2 * std::max<size_t>(width, 32) * rows);
-  return link_copy_cost(card, home(to) == device ? Engine::upload : Engine::download, width, rows, false);
+  return link_copy_cost(card, {home(to) == device ? Engine::upload : Engine::download, width, rows});
 }
 
 void copy_on_host(Call& call, Stream& stream, const Side& to, const Side& from) {
@@ -211,9 +212,8 @@ void set(Call& call, const Side& to, int value, Async async) {
         const Card& card = card_of(stream.device);
         record.bytes = to.width * to.rows;
         operation.looks_synchronous = !async;
-        operation.task->cost = to.on_device()
-                                   ? device_copy_cost(card, record.bytes)
-                                   : link_copy_cost(card, Engine::download, record.bytes, 1, false);
+        operation.task->cost = to.on_device() ? device_copy_cost(card, record.bytes)
+                                              : link_copy_cost(card, {Engine::download, record.bytes, 1});
         touch(operation, to, Access::write);
         for (size_t row = 0; row < to.rows; ++row) {
           std::memset(pointer_to(to.row(row).begin), value, to.width);

@@ -17,12 +17,12 @@ constexpr double kReadsInFlight = 2;      // for one thread
 constexpr double kDramEfficiency = 0.82;  // of the peak
 constexpr double kLineBytes = 74;  // a request for a line, however little of it is used, costs like this many
 constexpr double kCachedLineBytes = 25;  // the same, where all that the kernel uses fits in the L2 cache
-constexpr double kNarrowRow = 16;        // a row of fewer bytes takes twice as long to upload
+constexpr size_t kNarrowRow = 16;        // a row of fewer bytes takes twice as long to upload
 constexpr double kNarrowRowBytes = 4;    // and to download to pageable memory, as long as one of this many
-constexpr double kInlineStart = 0.5;  // a small pageable upload travels with its command: it starts sooner,
-constexpr double kInlineStaging = 2;  // but each byte takes this many times as long
-constexpr double kHostCache = 12 << 20;   // bytes
-constexpr double kShortRow = 1024;        // rows of fewer bytes are staged more slowly
+constexpr double kInlineStart = 0.5;    // a small pageable upload travels with its command: it starts sooner,
+constexpr double kInlineStaging = 1.6;  // but each byte takes this many times as long
+constexpr size_t kHostCache = 16 << 20;   // bytes
+constexpr size_t kShortRow = 1024;        // rows of fewer bytes are staged more slowly
 constexpr double kShortRowStaging = 1.6;  // by this factor
 constexpr double kFirstPiece = 2 << 20;   // of a pageable download: it crosses the link before staging starts
 
@@ -36,9 +36,8 @@ double read_time(const Card& card, double from_device, double from_host) {
          from_host * kLinkLatency;
 }
 
-// The larger of two times, and up to a fifth more where they are close: reads queue on a link that is nearly
-// full.
-double soft_max(double a, double b) { return std::sqrt(std::hypot(a * a, b * b)); }
+// The larger of two times, and up to a quarter more where they are close: reads queue on a busy link.
+double soft_max(double a, double b) { return std::cbrt(a * a * a + b * b * b); }
 
 double kernel_dram_time(const Card& card, const KernelWork& work) {
   const double distinct = work.device_read.distinct + work.device_written.distinct;
@@ -47,38 +46,46 @@ double kernel_dram_time(const Card& card, const KernelWork& work) {
                    std::max(distinct, (work.device_read.lines + work.device_written.lines) * line_bytes));
 }
 
-double upload_staging(const Card& card, double width, double bytes) {
-  if (bytes <= kStagedAtOnce) return transfer_time(bytes, card.pageable.up_gbs) * kInlineStaging;
-  if (bytes <= kHostCache) return transfer_time(bytes, card.pageable.cached_up_gbs);
-  return transfer_time(bytes, card.pageable.up_gbs) * (width < kShortRow ? kShortRowStaging : 1);
+double bytes_of(const LinkCopy& copy) { return static_cast<double>(copy.width * copy.rows); }
+double rows_time(const LinkCopy& copy, double row_ns) {
+  return static_cast<double>(copy.rows) * row_ns / 1000;
+}
+bool is_inline(const LinkCopy& copy) {
+  return copy.direction == Engine::upload && copy.pageable && copy.width * copy.rows <= kStagedAtOnce;
+}
+
+double upload_staging(const Card& card, const LinkCopy& copy) {
+  const double uncached = transfer_time(bytes_of(copy), card.pageable.up_gbs);
+  if (is_inline(copy)) return uncached * kInlineStaging;
+  if (copy.source_bytes <= kHostCache) return transfer_time(bytes_of(copy), card.pageable.cached_up_gbs);
+  return uncached * (copy.width < kShortRow ? kShortRowStaging : 1);
 }
 
 // These two are what a copy needs apart from the link: for its rows, and for staging pageable memory.
-double upload_handling(const Card& card, double width, double rows, bool pageable) {
-  const double row_ns = (pageable ? card.rows.pageable_up : card.rows.up) * (width < kNarrowRow ? 2 : 1);
-  return rows * row_ns / 1000 + (pageable ? upload_staging(card, width, width * rows) : 0);
+double upload_handling(const Card& card, const LinkCopy& copy) {
+  const double narrow = copy.width < kNarrowRow ? 2 : 1;
+  if (!copy.pageable) return rows_time(copy, card.rows.up * narrow);
+  return rows_time(copy, card.rows.pageable_up * narrow) + upload_staging(card, copy);
 }
 
-double download_handling(const Card& card, double width, double rows, bool pageable) {
-  if (!pageable) return rows * card.rows.down / 1000;
-  const double paid_for = width < kNarrowRow ? kNarrowRowBytes : width;
+double download_handling(const Card& card, const LinkCopy& copy) {
+  if (!copy.pageable) return rows_time(copy, card.rows.down);
+  const double paid_for = copy.width < kNarrowRow ? kNarrowRowBytes : static_cast<double>(copy.width);
   const double row_ns = std::min(card.rows.pageable_down, paid_for * card.rows.pageable_down_byte);
-  const double staging = transfer_time(width * rows, card.pageable.down_gbs);
-  const double first_piece = transfer_time(std::min(width * rows, kFirstPiece), card.link.down_gbs);
-  return kPageableDownStart + first_piece + std::max(rows * row_ns / 1000, staging);
+  const double staging = transfer_time(bytes_of(copy), card.pageable.down_gbs);
+  const double first_piece = transfer_time(std::min(bytes_of(copy), kFirstPiece), card.link.down_gbs);
+  return kPageableDownStart + first_piece + std::max(rows_time(copy, row_ns), staging);
 }
 
 }  // namespace
 
-Cost link_copy_cost(const Card& card, Engine direction, size_t width, size_t rows, bool pageable) {
+Cost link_copy_cost(const Card& card, const LinkCopy& copy) {
   const Card::Link& link = card.link;
-  const bool up = direction == Engine::upload;
-  const double bytes = static_cast<double>(width) * static_cast<double>(rows);
+  const bool up = copy.direction == Engine::upload;
+  const double bytes = bytes_of(copy);
   const double on_link = transfer_time(bytes, up ? link.up_gbs : link.down_gbs);
-  const double handling = (up ? upload_handling : download_handling)(card, static_cast<double>(width),
-                                                                     static_cast<double>(rows), pageable);
-  const double start = up && pageable && bytes <= kStagedAtOnce ? kInlineStart : kCopyStart;
-  Cost cost{direction, start + std::max(on_link, handling)};
+  const double handling = up ? upload_handling(card, copy) : download_handling(card, copy);
+  Cost cost{copy.direction, (is_inline(copy) ? kInlineStart : kCopyStart) + std::max(on_link, handling)};
   (up ? cost.up : cost.down) = on_link / cost.time;
   cost.both = transfer_time(bytes, link.both_gbs) / cost.time;
   return cost;

@@ -57,7 +57,14 @@ inline double chain_time(const Card& card, double instructions) {
   return instructions * 2 / card.sm.ghz / 1000;
 }
 
-Cost link_copy_cost(const Card& card, Engine direction, size_t width, size_t rows, bool pageable);
+struct LinkCopy {
+  Engine direction;
+  size_t width, rows;
+  bool pageable = false;
+  size_t source_bytes = 0;  // with the gaps between its rows
+};
+
+Cost link_copy_cost(const Card& card, const LinkCopy& copy);
 Cost device_copy_cost(const Card& card, size_t bytes_moved);
 Cost kernel_cost(const Card& card, const KernelWork& work);
 
