@@ -21,7 +21,8 @@ constexpr size_t kNarrowRow = 16;        // a row of fewer bytes takes twice as 
 constexpr double kNarrowRowBytes = 4;    // and to download to pageable memory, as long as one of this many
 constexpr double kInlineStart = 0.5;    // a small pageable upload travels with its command: it starts sooner,
 constexpr double kInlineStaging = 1.6;  // but each byte takes this many times as long
-constexpr size_t kHostCache = 16 << 20;   // bytes
+constexpr double kAllCached = 12 << 20;   // a pageable source of this many bytes stays in the host's cache,
+constexpr double kNoneCached = 20 << 20;  // and from this many none of it does
 constexpr size_t kShortRow = 1024;        // rows of fewer bytes are staged more slowly
 constexpr double kShortRowStaging = 1.6;  // by this factor
 constexpr double kFirstPiece = 2 << 20;   // of a pageable download: it crosses the link before staging starts
@@ -57,8 +58,9 @@ bool is_inline(const LinkCopy& copy) {
 double upload_staging(const Card& card, const LinkCopy& copy) {
   const double uncached = transfer_time(bytes_of(copy), card.pageable.up_gbs);
   if (is_inline(copy)) return uncached * kInlineStaging;
-  if (copy.source_bytes <= kHostCache) return transfer_time(bytes_of(copy), card.pageable.cached_up_gbs);
-  return uncached * (copy.width < kShortRow ? kShortRowStaging : 1);
+  const double missed = (static_cast<double>(copy.source_bytes) - kAllCached) / (kNoneCached - kAllCached);
+  return std::lerp(transfer_time(bytes_of(copy), card.pageable.cached_up_gbs),
+                   uncached * (copy.width < kShortRow ? kShortRowStaging : 1), std::clamp(missed, 0.0, 1.0));
 }
 
 // These two are what a copy needs apart from the link: for its rows, and for staging pageable memory.
