@@ -150,6 +150,33 @@ CASE(kernels_pay_for_what_they_do) {
   });
 }
 
+__global__ void add_fields(float* out, const float3* in) {
+  const float3 vector = in[thread_index()];
+  out[thread_index()] = vector.x + vector.y + vector.z;
+}
+
+CASE(a_mapped_struct_crosses_the_link_once) {
+  constexpr int kCount = 1 << 18;
+  float3 *host = pinned<float3>(kCount), *device = on_device<float3>(kCount);
+  float* out = on_device<float>(kCount);
+  const double copy =
+      time_of([&] { OK(cudaMemcpy(device, host, kCount * sizeof(float3), cudaMemcpyDefault)); });
+  EXPECT(near(time_of([&] { add_fields<<<kCount / 256, 256>>>(out, host); }), copy, 0.15));
+}
+
+CASE(the_narrowest_pageable_downloads_pay_by_the_row_alone) {
+  constexpr size_t kRows = 1 << 16;
+  const char* device = zeros_on_device<char>(16 * kRows);
+  std::vector<char> pageable(32 * kRows);
+  const auto rows_of = [&](size_t width) {
+    return time_of([&] {
+      OK(cudaMemcpy2D(pageable.data(), 2 * width, device, width, width, kRows, cudaMemcpyDefault));
+    });
+  };
+  EXPECT(near(rows_of(12), rows_of(4), 0.1));
+  EXPECT(rows_of(16) > 3 * rows_of(12));
+}
+
 CASE(the_host_pays_for_pinning_and_waiting) {
   const auto host_ms = [](const std::function<void()>& run) {
     const double start = now_ms();
