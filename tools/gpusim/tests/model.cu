@@ -151,7 +151,7 @@ CASE(kernels_pay_for_what_they_do) {
 }
 
 __global__ void add_fields(float* out, const float3* in) {
-  const float3 vector = in[thread_index()];
+  const float3& vector = in[thread_index()];
   out[thread_index()] = vector.x + vector.y + vector.z;
 }
 
