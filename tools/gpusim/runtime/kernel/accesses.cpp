@@ -228,7 +228,10 @@ void end_accesses(KernelWork& work) {
     footprint.space = reach.allocation->space;
     the<Races>().add(*launched, std::exchange(footprint, {}));
   }
-  for (size_t i = 0; i < traffic.size(); ++i) launch.samples[i].estimate(*traffic[i]);
+  for (size_t i = 0; i < traffic.size(); ++i) {
+    const bool mapped = traffic[i] == &work.mapped_read || traffic[i] == &work.mapped_written;
+    launch.samples[i].estimate(*traffic[i], mapped);
+  }
   launch = {};
 }
 

@@ -18,30 +18,28 @@ void Sample::add(const Lane& lane, Site site, Range range) {
   latest = requests_.size();
 }
 
-void Sample::estimate(KernelWork::Traffic& traffic) {
+void Sample::estimate(KernelWork::Traffic& traffic, bool mapped) {
+  const Address size = mapped ? 32 : 128;
   if (requests_.empty()) {  // only threads outside the sample made these accesses
     traffic.requests = traffic.bytes / 4;
-    traffic.sectors = traffic.bytes / 32;
-    traffic.lines = traffic.bytes / 128;
+    traffic.pieces = traffic.bytes / static_cast<double>(size);
     return;
   }
-  const double scale = traffic.bytes / bytes_;
-  const auto pieces = [&](Address size, auto together) {
-    std::ranges::sort(requests_, {}, [&](const Request& r) { return std::pair(together(r), r.range.begin); });
-    Address count = 0, counted_to = 0;
-    for (size_t i = 0; i < requests_.size(); ++i) {
-      if (i > 0 && together(requests_[i]) != together(requests_[i - 1])) counted_to = 0;
-      const Address end = std::max(counted_to, (requests_[i].range.end + size - 1) / size);
-      count += end - std::max(counted_to, requests_[i].range.begin / size);
-      counted_to = end;
-    }
-    return static_cast<double>(count) * scale;
-  };
-  traffic.requests = static_cast<double>(requests_.size()) * scale;
-  traffic.lines =
-      pieces(128, [](const Request& r) { return std::tuple(r.warp, address_of(r.site), r.turn); });
   // Each instruction asks for its own lines, but a sector that the fields of a struct share travels once.
-  traffic.sectors = pieces(32, [](const Request& r) { return std::pair(r.warp, r.turn); });
+  const auto together = [&](const Request& r) {
+    return std::tuple(r.warp, mapped ? 0 : address_of(r.site), r.turn);
+  };
+  std::ranges::sort(requests_, {}, [&](const Request& r) { return std::pair(together(r), r.range.begin); });
+  Address count = 0, counted_to = 0;
+  for (size_t i = 0; i < requests_.size(); ++i) {
+    if (i > 0 && together(requests_[i]) != together(requests_[i - 1])) counted_to = 0;
+    const Address end = std::max(counted_to, (requests_[i].range.end + size - 1) / size);
+    count += end - std::max(counted_to, requests_[i].range.begin / size);
+    counted_to = end;
+  }
+  const double scale = traffic.bytes / bytes_;
+  traffic.requests = static_cast<double>(requests_.size()) * scale;
+  traffic.pieces = static_cast<double>(count) * scale;
 }
 
 }  // namespace gpusim

@@ -23,8 +23,8 @@ class Sample {
  public:
   void add(const Lane& lane, Site site, Range range);
 
-  // Scales the sample up to traffic.bytes, and fills in the requests, sectors and lines.
-  void estimate(KernelWork::Traffic& traffic);
+  // Scales the sample up to traffic.bytes, and fills in the requests and pieces.
+  void estimate(KernelWork::Traffic& traffic, bool mapped);
 
  private:
   struct Request {

@@ -44,7 +44,7 @@ double kernel_dram_time(const Card& card, const KernelWork& work) {
   const double distinct = work.device_read.distinct + work.device_written.distinct;
   const double line_bytes = distinct <= card.dram.l2_kib * 1024.0 ? kCachedLineBytes : kLineBytes;
   return dram_time(card,
-                   std::max(distinct, (work.device_read.lines + work.device_written.lines) * line_bytes));
+                   std::max(distinct, (work.device_read.pieces + work.device_written.pieces) * line_bytes));
 }
 
 double bytes_of(const LinkCopy& copy) { return static_cast<double>(copy.width * copy.rows); }
@@ -110,7 +110,7 @@ Cost kernel_cost(const Card& card, const KernelWork& work) {
 
   const double dram = kernel_dram_time(card, work);
 
-  const double up_bytes = work.mapped_read.sectors * 32, down_bytes = work.mapped_written.sectors * 32;
+  const double up_bytes = work.mapped_read.pieces * 32, down_bytes = work.mapped_written.pieces * 32;
   const double up = transfer_time(up_bytes, card.link.down_gbs);  // a kernel reads faster than an upload does
   const double down = transfer_time(down_bytes, card.link.down_gbs);
   const double both = transfer_time(up_bytes + down_bytes, card.link.mapped_both_gbs);

@@ -42,8 +42,7 @@ struct KernelWork {
     double bytes = 0;     // asked for
     double distinct = 0;  // of those
     double requests = 0;  // loads or stores by single threads; a float4 is one
-    double sectors = 0;   // 32-byte pieces, counted again when a loop or another warp comes back to them
-    double lines = 0;     // likewise, of 128 bytes
+    double pieces = 0;    // that warps asked for: 128-byte lines of device memory, 32-byte sectors of mapped
   };
   Traffic device_read, device_written, mapped_read, mapped_written;
   double blocks = 0, block_threads = 0, shared_bytes = 0;
