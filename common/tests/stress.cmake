@@ -2,7 +2,7 @@
 #
 # Runs a lesson's program again and again, with seeded sizes, worker counts and delays. OPTIONS says what it
 # takes: w for --work, t for --threads, d for --devices.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 
 # Sets `result` to a number below `limit`. The generator is std::minstd_rand's.
 macro(draw result limit)

@@ -7,7 +7,7 @@
 #   - Output recorded after `$ GPUSIM_DEVICES=...` must be what the command prints: the same words, and ratios
 #     within 25 %, since the model's times depend on the compiler's code.
 #   - Other recorded output is from a real GPU, so its lesson program is only tried, at a small N.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 include("${CMAKE_CURRENT_LIST_DIR}/markdown.cmake")
 
 set(settings "^([A-Z_]+=[^ ]* +)*")

@@ -1,7 +1,7 @@
 # cmake -DROOT=<repository> -P links.cmake
 #
 # Every relative link and image of every page must lead to a file, and every #anchor to a heading.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 include("${CMAKE_CURRENT_LIST_DIR}/markdown.cmake")
 
 # The anchors that GitHub gives to a page's headings.

@@ -2,7 +2,7 @@
 #
 # Shows that each check of the docs can fail: a tiny course passes them all, and each fault planted in its
 # chapter is named.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 
 set(chapter [=[
 # A `tiny` lesson: one kernel
@@ -52,7 +52,8 @@ function(run_check check text)
                           -DPAGE=01_tiny/README.md "-DSCRATCH=${SCRATCH}/copy"
                           -P "${CMAKE_CURRENT_LIST_DIR}/${check}.cmake"
                   RESULT_VARIABLE status OUTPUT_QUIET ERROR_VARIABLE errors)
-  return(PROPAGATE status errors)
+  set(status "${status}" PARENT_SCOPE)
+  set(errors "${errors}" PARENT_SCOPE)
 endfunction()
 
 foreach(check quotes links commands)

@@ -2,7 +2,7 @@
 #
 # Every `cuda` block of a chapter must stand in one file of its lesson or of common/, as whole lines. Spacing
 # and line breaks may differ, and a line `// ...` stands for any lines left out.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 include("${CMAKE_CURRENT_LIST_DIR}/markdown.cmake")
 
 # A pattern that matches `code` however it is spaced, from the start of a line to the end of one.

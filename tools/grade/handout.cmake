@@ -1,7 +1,7 @@
 # cmake -DGRADE=<grade> -DARCHIVE=<file.zip> -P handout.cmake
 #
 # Packs the course for students. Files are chosen by name, not by git, so that it works from a download too.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 cmake_path(SET root NORMALIZE "${CMAKE_CURRENT_LIST_DIR}/../..")
 if(NOT ARCHIVE MATCHES "\\.zip$" OR NOT EXISTS "${GRADE}")
   message(FATAL_ERROR "Usage: cmake -DGRADE=<grade> -DARCHIVE=<file.zip> -P handout.cmake")

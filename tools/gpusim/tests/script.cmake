@@ -4,7 +4,9 @@
 function(run)
   execute_process(COMMAND ${ARGN} RESULT_VARIABLE status OUTPUT_VARIABLE printed ERROR_VARIABLE printed TIMEOUT 120)
   list(JOIN ARGN " " command)
-  return(PROPAGATE status printed command)
+  foreach(result status printed command)
+    set(${result} "${${result}}" PARENT_SCOPE)
+  endforeach()
 endfunction()
 
 # expect(<status> <pattern>...) judges the last run. The status is a pattern too.

@@ -1,7 +1,7 @@
 # cmake -DROOT=<repository> -DGRADE=<grade> -DCOMPILER=<c++> -DGENERATOR=<name> -DSCRATCH=<folder> -P handout_test.cmake
 #
 # The handout holds no answer, builds and marks by itself, and takes the varied workload of docs/instructors.md.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 
 function(run status folder)
   execute_process(COMMAND ${ARGN} WORKING_DIRECTORY "${folder}" RESULT_VARIABLE result OUTPUT_VARIABLE output

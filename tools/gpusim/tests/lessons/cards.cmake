@@ -1,6 +1,6 @@
 # PROGRAM passes on every card, and in the multi-GPU lesson on several at once.
 
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 include("${CMAKE_CURRENT_LIST_DIR}/../script.cmake")
 
 set(machines c1060 c2050 gtx680 k20c t4 a100 rtx4060 h100 h200)

@@ -1,6 +1,6 @@
 # Makes each of PROGRAM's fallible calls fail in turn. Every run must stop, say which call, and not pass.
 
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 include("${CMAKE_CURRENT_LIST_DIR}/../script.cmake")
 
 set(n 257)

@@ -1,6 +1,6 @@
 # What the lessons teach about old cards shows in their output.
 
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 include("${CMAKE_CURRENT_LIST_DIR}/../script.cmake")
 
 set(ENV{GPUSIM_DEVICES} c1060)

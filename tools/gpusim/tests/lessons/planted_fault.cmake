@@ -1,6 +1,6 @@
 # Plants a fault in one of LESSON's programs, by a substitution in its real source, and sees the program fail.
 
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 include("${CMAKE_CURRENT_LIST_DIR}/../script.cmake")
 
 function(plant file right wrong symptom)
