@@ -11,6 +11,8 @@ endif()
 if(NOT MSVC)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>"
                       "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
+  # Arm would fuse a multiplication with an addition, and a modelled time or a mark could then differ there.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>")
 endif()
 
 enable_testing()

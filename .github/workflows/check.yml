@@ -7,6 +7,6 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
-      - run: sudo apt-get update && sudo apt-get install -y libgtest-dev
+      - uses: actions/checkout@v6
+      - run: sudo tools/install-packages.sh
       - run: cmake --workflow --preset check

@@ -9,18 +9,26 @@
 namespace gpusim {
 namespace {
 
+// A program must fare the same on every machine, so where Arm's habits differ it is given those of x86-64.
+#ifdef __aarch64__
+constexpr bool kOnArm = true;
+#else
+constexpr bool kOnArm = false;
+#endif
+
 // ThreadSanitizer's instrumentation calls a hook at each access, and the coverage pass at each basic block;
 // runtime/hooks/ supplies both. The rest keeps one hook for each access in the source, on that access's line.
 Words hook_flags(bool clang) {
-  const Words both = {"-fsanitize=thread,float-cast-overflow,shift-exponent",
-                      "-fsanitize-coverage=trace-pc",
-                      "-fno-unroll-loops",
-                      "-fno-tree-vectorize",
-                      "-fno-tree-slp-vectorize",
-                      "-fno-optimize-sibling-calls",
-                      "-fno-builtin-sinf",  // or g++ would make one sincosf of a sinf and a cosf
-                      "-fno-builtin-sqrt",
-                      "-fno-builtin-sqrtf"};
+  Words both = {"-fsanitize=thread,float-cast-overflow,shift-exponent",
+                "-fsanitize-coverage=trace-pc",
+                "-fno-unroll-loops",
+                "-fno-tree-vectorize",
+                "-fno-tree-slp-vectorize",
+                "-fno-optimize-sibling-calls",
+                "-fno-builtin-sinf",  // or g++ would make one sincosf of a sinf and a cosf
+                "-fno-builtin-sqrt",
+                "-fno-builtin-sqrtf"};
+  if (kOnArm) both.emplace_back("-fsanitize=integer-divide-by-zero");
   if (clang) {
     return both + Words{"-fsanitize=alignment,array-bounds",
                         "-fsanitize-coverage=bb,no-prune",
@@ -51,6 +59,7 @@ Words hook_flags(bool clang) {
 // CUDA code casts float* to float4* freely.
 Words language(const Options& options) {
   Words command{options.compiler, "-pthread", "-fno-strict-aliasing", "-Wno-unknown-pragmas"};
+  if (kOnArm) command = command + Words{"-fsigned-char", "-ffp-contract=off"};
   if (options.language != Language::c) command.push_back("-std=" + options.standard);
   if (!kCompilerIsClang) return command;
   // It would warn of what macros expanded to, and of g++'s attributes.

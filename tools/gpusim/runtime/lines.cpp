@@ -1,6 +1,7 @@
 #include "lines.h"
 
 #include <execinfo.h>
+#include <fcntl.h>
 #include <link.h>
 #include <unistd.h>
 
@@ -45,30 +46,37 @@ bool is_programs_own(std::string_view as_printed) {
   return !line.ends_with(":0");
 }
 
-std::string output_of(std::vector<std::string> words) {
+// The executable is its standard input, since under an emulator /proc shows others the emulator's.
+std::string run_addr2line(std::vector<std::string> words) {
+  using namespace support;
+  const int executable = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+  words.insert(words.begin(), {"addr2line", "-a", "-i", "-e", "/proc/self/fd/0"});
+  std::string output;
   try {
-    using namespace support;
-    return Child({.words = std::move(words), .input = kNull, .output = kCapture, .errors = kNull})
-        .wait()
-        .output;
-  } catch (const std::system_error&) {  // lines_to says that there is no line
-    return "";
+    output = Child({.words = std::move(words),
+                    .input = executable < 0 ? kNull : executable,
+                    .output = kCapture,
+                    .errors = kNull})
+                 .wait()
+                 .output;
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): lines_to says that there is no line
   }
+  close(executable);
+  return output;
 }
 
 // One run of addr2line serves all the sites that are new.
 void look_up(const std::vector<Site>& sites) {
   std::vector<std::vector<std::string>*> wanted;
-  std::vector<std::string> command = {"addr2line", "-a", "-i", "-e",
-                                      "/proc/" + std::to_string(getpid()) + "/exe"};
+  std::vector<std::string> offsets;
   for (const Site site : sites) {
     const auto [entry, is_new] = the<KnownLines>().try_emplace(site);
     if (!is_new) continue;
     wanted.push_back(&entry->second);
-    command.push_back(offset_of(site));
+    offsets.push_back(offset_of(site));
   }
   if (wanted.empty()) return;
-  const std::string output = output_of(std::move(command));
+  const std::string output = run_addr2line(std::move(offsets));
   size_t answers = 0;  // each starts with its address
   for (std::string_view rest = output; !rest.empty();) {
     std::string_view line = rest.substr(0, rest.find('\n'));

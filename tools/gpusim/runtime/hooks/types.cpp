@@ -3,6 +3,7 @@
 
 #include <regex.h>
 
+#include <csignal>
 #include <fstream>
 
 #include "hooks/hooks.h"
@@ -82,6 +83,8 @@ extern "C" void __ubsan_handle_shift_out_of_bounds(const Shift* shift, std::int6
                " bits. C++ leaves the result open, and the CPU's is not a card's",
            "keep the count below the type's width; for a mask of up to 32 lanes, write (1ULL << n) - 1");
 }
+
+extern "C" void __ubsan_handle_divrem_overflow() { raise(SIGFPE); }  // as x86-64 does by itself
 
 extern "C" void __ubsan_handle_vla_bound_not_positive() {}  // compiler/flags.cpp says why it may be called
 // NOLINTEND(bugprone-reserved-identifier)

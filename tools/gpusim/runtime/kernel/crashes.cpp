@@ -13,15 +13,16 @@ constexpr std::array kCrashSignals = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
 std::array<struct sigaction, NSIG> earlier_handlers;
 
 // A call through a bad pointer leaves no frame to walk, but only the address to return to.
-Site crash_site([[maybe_unused]] const siginfo_t& info, [[maybe_unused]] const ucontext_t& context) {
+Site crash_site(const siginfo_t& info, const mcontext_t& machine) {
 #ifdef __x86_64__
-  const greg_t* registers = context.uc_mcontext.gregs;
-  if (info.si_signo == SIGSEGV && address_of(info.si_addr) == static_cast<Address>(registers[REG_RIP])) {
-    const Site caller = *reinterpret_cast<Site*>(pointer_to(registers[REG_RSP]));
-    return line_of(caller).empty() ? nullptr : caller;
-  }
+  const auto at = static_cast<Address>(machine.gregs[REG_RIP]);
+  const auto* return_address = reinterpret_cast<const Site*>(pointer_to(machine.gregs[REG_RSP]));
+#else
+  const Address at = machine.pc;
+  const auto* return_address = reinterpret_cast<const Site*>(&machine.regs[30]);
 #endif
-  return innermost_own_site();
+  if (info.si_signo != SIGSEGV || address_of(info.si_addr) != at) return innermost_own_site();
+  return line_of(*return_address).empty() ? nullptr : *return_address;
 }
 
 void on_crash(int signal, siginfo_t* info, void* context) {
@@ -33,8 +34,9 @@ void on_crash(int signal, siginfo_t* info, void* context) {
   running = Running::runtime;
   // Walking a stack that has been overwritten may crash in turn.
   static bool walking = false;
-  const Site site =
-      std::exchange(walking, true) ? nullptr : crash_site(*info, *static_cast<ucontext_t*>(context));
+  const Site site = std::exchange(walking, true)
+                        ? nullptr
+                        : crash_site(*info, static_cast<ucontext_t*>(context)->uc_mcontext);
   walking = false;
   const std::string who = describe_running(site);
   if (signal == SIGFPE) {

@@ -12,6 +12,12 @@ namespace {
 // With a stack it makes an odd number of pages, or all stacks would compete for a few entries of the TLB.
 size_t guard_bytes() { return (64 << 10) + getpagesize(); }
 
+#ifdef __x86_64__
+constexpr Address kPushedByCall = 8;
+#else
+constexpr Address kPushedByCall = 0;
+#endif
+
 Fiber* leaving = nullptr;
 Fiber* entering = nullptr;
 
@@ -54,8 +60,7 @@ void Fiber::start() {
   entering->entry_();
 }
 
-// For a fiber's first turn, for other processors, and for AddressSanitizer, which is told of each change of
-// stack.
+// For a fiber's first turn, and for AddressSanitizer, which is told of each change of stack.
 __attribute__((no_sanitize("address", "thread"))) void Fiber::switch_with_care(Fiber& next) {
   leaving = this;
   entering = &next;
@@ -63,16 +68,12 @@ __attribute__((no_sanitize("address", "thread"))) void Fiber::switch_with_care(F
   if (__sanitizer_start_switch_fiber != nullptr) {
     __sanitizer_start_switch_fiber(&saved, pointer_to(next.stack_.begin), next.stack_.size());
   }
-#ifdef __x86_64__
   if (next.paused_.code == nullptr) {
     // As after a call, and clear of what this function keeps below its stack pointer.
-    const Address stack = (reinterpret_cast<Address>(&saved) - 1024) / 16 * 16 - 8;
+    const Address stack = (reinterpret_cast<Address>(&saved) - 1024) / 16 * 16 - kPushedByCall;
     next.paused_ = {pointer_to(stack), nullptr, [] { setcontext(entering->context_.get()); }};
   }
   jump(&paused_, &next.paused_);
-#else
-  swapcontext(context_.get(), next.context_.get());
-#endif
   leaving->stack_ = finish_switch(saved, leaving->stack_);
 }
 
