@@ -12,7 +12,8 @@ set(stage "${ARCHIVE}.parts") # an earlier archive stays until this one is compl
 file(REMOVE_RECURSE "${stage}")
 
 file(GLOB top RELATIVE "${root}" "${root}/CMakeLists.txt" "${root}/CMakePresets.json" "${root}/README.md"
-     "${root}/CHANGELOG.md" "${root}/LICENSE*" "${root}/.gitignore" "${root}/.clang-format" "${root}/colab.ipynb")
+     "${root}/CHANGELOG.md" "${root}/LICENSE*" "${root}/.gitignore" "${root}/.clang-format" "${root}/colab.ipynb"
+     "${root}/Dockerfile" "${root}/.dockerignore" "${root}/.devcontainer/*")
 file(GLOB_RECURSE files RELATIVE "${root}" "${root}/cmake/*" "${root}/common/*" "${root}/docs/*" "${root}/tools/*")
 file(GLOB lesson_files LIST_DIRECTORIES false RELATIVE "${root}" "${root}/0?_*/*" "${root}/0?_*/figures/*"
      "${root}/0?_*/exercises/README.md")
