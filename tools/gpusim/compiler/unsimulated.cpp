@@ -89,6 +89,16 @@ bool says_unknown(std::string_view message) {
 }  // namespace
 
 void refuse_unsimulated_header(const std::string& errors, const fs::path& own_folder) {
+  // Some have a stand-in, which says so itself. Of the lines that lead there, the last of this form is the
+  // nearest.
+  constexpr std::string_view kFrom = "In file included from ";
+  const std::string plain = without_colours(errors);
+  if (const size_t said = plain.find("\"the header <"), from = plain.rfind(kFrom, said);
+      said != std::string::npos && from != std::string::npos) {
+    const std::string place =
+        plain.substr(from + kFrom.size(), plain.find('\n', from) - from - kFrom.size() - 1);
+    throw Refusal(place + ": error: " + plain.substr(said + 1, plain.find('"', said + 1) - said - 1));
+  }
   for (const Error& error : errors_in(errors)) {
     if (!has_any(error.message, {": No such file", "' file not found"})) continue;
     const size_t first = error.message.starts_with('\'') ? 1 : 0;

@@ -2,7 +2,13 @@
 
 #pragma once
 
+#ifdef __cplusplus
 #include "gpusim/types.h"
+#else
+#include "cuda_runtime.h"
+#endif
 
+__BEGIN_DECLS
 cudaError_t cudaProfilerStart();
 cudaError_t cudaProfilerStop();
+__END_DECLS

@@ -1,14 +1,10 @@
 // The simulator's CUDA runtime. gpusim-cc includes it ahead of every CUDA source, as nvcc does with NVIDIA's.
-// Plain C++ may include it too, and gets the host's part.
+// Plain C and C++ may include it too, and get the host's part.
 
 #pragma once
 
-#ifndef __cplusplus
-#error "calling the CUDA runtime from C is not simulated; compile this file as C++"
-#endif
-
 // These headers use what g++ and clang++ allow before C++17, and warn of outside a system header.
-#if __cplusplus < 201703L
+#if !defined(__cplusplus) || __cplusplus < 201703L
 #pragma GCC system_header
 #endif
 
@@ -28,9 +24,13 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#ifdef __cplusplus
 #include <utility>
 
 #include "gpusim/api.h"
+#else
+#include "gpusim/api_for_c.h"
+#endif
 #include "gpusim/keywords.h"
 
 #ifdef __CUDACC__
@@ -47,6 +47,8 @@
 #include "gpusim/min_max.h"
 #endif
 
-#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM) && !defined(__cplusplus)
+#error "the per-thread default stream is not simulated in C; pass cudaStreamPerThread"
+#elif defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
 inline const bool gpusim_per_thread_default_stream = gpusim::use_per_thread_default_stream();
 #endif

@@ -21,6 +21,22 @@ foreach(header builtin_types common_functions cuda_device_runtime_api cuda_runti
   toolkit_file(include/${header}.h "#include \"cuda_runtime.h\"\n")
 endforeach()
 
+include("${CMAKE_CURRENT_LIST_DIR}/HeaderForC.cmake")
+header_for_c(api_for_c)
+toolkit_file(include/gpusim/api_for_c.h "${api_for_c}")
+
+# gpusim-cc knows all such headers from cuda_names.txt. These are the usual ones, for the plain compiler. The
+# second line stops it before each of their names is called a slip.
+set(thrust copy count device_ptr device_vector execution_policy fill functional host_vector reduce scan sequence sort
+           transform)
+list(TRANSFORM thrust PREPEND thrust/)
+set(other_headers cublas cublas_v2 cublasLt cublasXt cuComplex cuda_gl_interop cudnn cufft cufftXt cupti curand
+                  curand_kernel cusolverDn cusolverSp cusparse cusparse_v2 mma nccl npp nppi nvjpeg nvml nvrtc ${thrust})
+list(TRANSFORM other_headers APPEND .h)
+foreach(header IN LISTS other_headers ITEMS cub/cub.cuh cuda/atomic)
+  toolkit_file(include/${header} "#error \"the header <${header}> is not simulated\"\n#include <not simulated>\n")
+endforeach()
+
 # Build files name these whether or not a program uses them. A use is refused where its header is included.
 set(other_libraries cuda cudadevrt culibos nvToolsExt cublas cublasLt cufft curand cusolver cusparse nvrtc)
 foreach(library IN LISTS other_libraries)
@@ -37,7 +53,7 @@ foreach(name IN LISTS wrapped)
   string(APPEND diversions "PROVIDE_HIDDEN(${name} = __wrap_${name});\n")
   string(APPEND originals "GPUSIM_ORIGINAL(${name})\n")
 endforeach()
-string(APPEND script ")\nGROUP(libgpusim_hooks.a libgpusim.a libgpusim_originals.a -lstdc++ -lm)\n${diversions}")
+string(APPEND script " gpusim_only_in_a_program)\nGROUP(libgpusim_originals.a libgpusim_hooks.a libgpusim.a -lstdc++ -lm)\n${diversions}")
 toolkit_file(libcudart.so "${script}")
 toolkit_file(libcudart_static.a "${script}")
 

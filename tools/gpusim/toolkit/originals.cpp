@@ -13,3 +13,9 @@ using Function = void();
 extern "C" {
 #include "wrapped.inc"
 }
+
+// The runtime cannot be part of a shared library. The linker then stops at this variable, and prints its
+// name.
+[[gnu::tls_model("local-exec")]] thread_local int reason asm(
+    "CUDA_in_a_shared_library_is_not_simulated__make_the_library_STATIC");
+extern "C" int* gpusim_only_in_a_program() { return &reason; }

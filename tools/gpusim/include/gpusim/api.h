@@ -34,18 +34,29 @@ void discarded(cudaError_t result);
 template <class Other>
 GPUSIM_INLINE void discarded(const Other&) {}
 
+// The rewriter passes a variable to this so that the hooks see the stores into it.
+template <class T>
+GPUSIM_INLINE void expose(T* array) {
+  asm("" : : "r"(array));
+}
+template <class T>
+GPUSIM_INLINE void expose(const T& object) {
+  expose(__builtin_addressof(object));
+}
+
 // cudaMemset takes an int, so only these forms can see that it was given a float.
 template <class T>
 using IfFloating = typename std::enable_if<std::is_floating_point<T>::value, cudaError_t>::type;
 int byte_to_set(const char* call, double value);
-
-// A room is how many bytes an ordinary host object has from its pointer on, where the compiler can tell.
-cudaError_t copy_now(void* to, size_t to_room, const void* from, size_t from_room, size_t bytes,
-                     cudaMemcpyKind kind);
-cudaError_t copy_async(void* to, size_t to_room, const void* from, size_t from_room, size_t bytes,
-                       cudaMemcpyKind kind, cudaStream_t stream);
 }  // namespace gpusim
 
+__BEGIN_DECLS
+
+// A room is how many bytes an ordinary host object has from its pointer on, where the compiler can tell.
+cudaError_t gpusim_copy_now(void* to, size_t to_room, const void* from, size_t from_room, size_t bytes,
+                            cudaMemcpyKind kind);
+cudaError_t gpusim_copy_async(void* to, size_t to_room, const void* from, size_t from_room, size_t bytes,
+                              cudaMemcpyKind kind, cudaStream_t stream);
 #if __has_builtin(__builtin_dynamic_object_size)
 #define GPUSIM_ROOM(pointer) __builtin_dynamic_object_size(pointer, 0)
 #else
@@ -86,11 +97,11 @@ cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol);
 cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol);
 
 GPUSIM_INLINE cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
-  return gpusim::copy_now(to, GPUSIM_ROOM(to), from, GPUSIM_ROOM(from), bytes, kind);
+  return gpusim_copy_now(to, GPUSIM_ROOM(to), from, GPUSIM_ROOM(from), bytes, kind);
 }
 GPUSIM_INLINE cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
                                           cudaStream_t stream = nullptr) {
-  return gpusim::copy_async(to, GPUSIM_ROOM(to), from, GPUSIM_ROOM(from), bytes, kind, stream);
+  return gpusim_copy_async(to, GPUSIM_ROOM(to), from, GPUSIM_ROOM(from), bytes, kind, stream);
 }
 cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
                          size_t height, cudaMemcpyKind kind);
@@ -135,6 +146,8 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream = nu
 cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventQuery(cudaEvent_t event);
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end);
+
+__END_DECLS
 
 // The C++ forms of the calls above.
 

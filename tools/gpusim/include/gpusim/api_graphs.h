@@ -5,6 +5,8 @@
 #include "api_memory.h"
 #include "vectors.h"
 
+__BEGIN_DECLS
+
 using cudaGraph_t = struct CUgraph_st*;
 using cudaGraphNode_t = struct CUgraphNode_st*;
 using cudaGraphExec_t = struct CUgraphExec_st*;
@@ -138,6 +140,8 @@ cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t ready, cudaGraphNod
 cudaError_t cudaGraphExecHostNodeSetParams(cudaGraphExec_t ready, cudaGraphNode_t node,
                                            const cudaHostNodeParams* parameters);
 cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t ready, cudaGraphNode_t node, unsigned enabled);
+
+__END_DECLS
 
 // Other forms of the calls above. The first two are CUDA 12's.
 

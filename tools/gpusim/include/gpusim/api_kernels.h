@@ -11,6 +11,8 @@ cudaError_t best_block_size(int* least_blocks, int* threads, const void* kernel,
                             void* function, int most_threads);
 }  // namespace gpusim
 
+__BEGIN_DECLS
+
 cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
                              size_t shared_bytes = 0, cudaStream_t stream = nullptr);
 
@@ -28,6 +30,8 @@ cudaError_t cudaFuncSetCacheConfig(const void* kernel, cudaFuncCache preference)
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference);
 cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig banks);
 cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* banks);
+
+__END_DECLS
 
 // The C++ forms of the calls above.
 

@@ -4,6 +4,8 @@
 
 #include "types.h"
 
+__BEGIN_DECLS
+
 enum cudaMemLocationType : int {
   cudaMemLocationTypeInvalid,
   cudaMemLocationTypeDevice,
@@ -85,12 +87,9 @@ cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t 
                                      unsigned flags = cudaMemAttachSingle);
 cudaError_t cudaMemRangeGetAttribute(void* data, size_t data_bytes, cudaMemRangeAttribute attribute,
                                      const void* pointer, size_t bytes);
-// CUDA 13 takes a location, and CUDA 12 a device or cudaCpuDeviceId.
 cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocation to, unsigned flags,
                                  cudaStream_t stream = nullptr);
-cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, int to, cudaStream_t stream = nullptr);
 cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice, cudaMemLocation place);
-cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice, int place);
 
 // Batches.
 
@@ -107,11 +106,6 @@ struct cudaMemcpyAttributes {
   cudaMemLocation srcLocHint, dstLocHint;
   unsigned flags;
 };
-
-// CUDA 12.8 and 12.9 also say which copy was refused.
-cudaError_t cudaMemcpyBatchAsync(void* const* to, const void* const* from, const size_t* bytes, size_t count,
-                                 cudaMemcpyAttributes* attributes, size_t* firsts, size_t attribute_count,
-                                 size_t* refused, cudaStream_t stream);
 
 // Three dimensions.
 
@@ -151,6 +145,17 @@ cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* parameters);
 cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* parameters, cudaStream_t stream = nullptr);
 cudaError_t cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent extent);
 cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent extent, cudaStream_t stream = nullptr);
+
+__END_DECLS
+
+// CUDA 12 takes a device or cudaCpuDeviceId, where CUDA 13 takes a location.
+cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, int to, cudaStream_t stream = nullptr);
+cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice, int place);
+
+// CUDA 12.8 and 12.9 also say which copy was refused.
+cudaError_t cudaMemcpyBatchAsync(void* const* to, const void* const* from, const size_t* bytes, size_t count,
+                                 cudaMemcpyAttributes* attributes, size_t* firsts, size_t attribute_count,
+                                 size_t* refused, cudaStream_t stream);
 
 // The C++ forms of the calls above.
 

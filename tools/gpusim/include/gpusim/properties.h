@@ -4,6 +4,8 @@
 
 #include "types.h"
 
+__BEGIN_DECLS
+
 struct CUuuid_st {
   char bytes[16];
 };
@@ -145,3 +147,5 @@ cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wanted);
 // They are kept and given back. Kernels are not held to them.
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value);
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit);
+
+__END_DECLS

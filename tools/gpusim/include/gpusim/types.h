@@ -3,12 +3,16 @@
 #pragma once
 
 #include <stddef.h>
-
-#define CUDART_VERSION 13000
-#define CUDART_CB
+#include <sys/cdefs.h>
 
 // Inlined even without optimization, so that the runtime sees the caller's line and not a header's.
 #define GPUSIM_INLINE [[gnu::always_inline]] inline
+
+// In these headers, C gets what stands between this line and its counterpart: see toolkit/HeaderForC.cmake.
+__BEGIN_DECLS
+
+#define CUDART_VERSION 13000
+#define CUDART_CB
 
 // X(name, code, what cudaGetErrorString says)
 #define GPUSIM_ERRORS(X)                                                                                     \
@@ -164,3 +168,5 @@ enum cudaSharedMemConfig {
   cudaSharedMemBankSizeFourByte,
   cudaSharedMemBankSizeEightByte
 };
+
+__END_DECLS

@@ -171,8 +171,8 @@ int gpusim::byte_to_set(const char* call, double value) {
   return as_int & 0xFF;
 }
 
-cudaError_t gpusim::copy_now(void* to, size_t to_room, const void* from, size_t from_room, size_t bytes,
-                             cudaMemcpyKind kind) {
+cudaError_t gpusim_copy_now(void* to, size_t to_room, const void* from, size_t from_room, size_t bytes,
+                            cudaMemcpyKind kind) {
   return api(
       [&](Call& call) {
         const size_t kept = within_room(call, one_row(from, bytes), from_room, Access::read);
@@ -182,8 +182,8 @@ cudaError_t gpusim::copy_now(void* to, size_t to_room, const void* from, size_t 
       Needs::device, "cudaMemcpy");
 }
 
-cudaError_t gpusim::copy_async(void* to, size_t to_room, const void* from, size_t from_room, size_t bytes,
-                               cudaMemcpyKind kind, cudaStream_t stream) {
+cudaError_t gpusim_copy_async(void* to, size_t to_room, const void* from, size_t from_room, size_t bytes,
+                              cudaMemcpyKind kind, cudaStream_t stream) {
   return api(
       [&](Call& call) {
         const size_t kept = within_room(call, one_row(from, bytes), from_room, Access::read);

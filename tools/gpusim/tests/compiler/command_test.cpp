@@ -140,7 +140,7 @@ TEST_F(Unsimulated, NamesHaveTheirLines) {
 }
 
 TEST_F(Unsimulated, HeadersAndAssemblyHaveTheirLines) {
-  for (const std::string header : {"<thrust/sort.h>", "<cublas_v2.h>", "<mma.h>"})
+  for (const std::string header : {"<thrust/sort.h>", "<cublas_v2.h>", "<mma.h>", "<cuda/barrier>"})
     expect(1, "printf '\\n#include " + header + "' > a.cu; cc a.cu",
            {"a.cu:2: error: the header " + header + " is not simulated"});
   write_file("a.cu", "__global__ void k() {\nasm volatile(\"\" ::: \"memory\");\nasm volatile(\"exit;\"); }");
@@ -160,6 +160,9 @@ TEST_F(Unsimulated, IsSaidByThePlainCompilerToo) {
   write_file("a.cpp", "#include <cuda_runtime.h>\nvoid f() { cudaMallocArray(0, 0, 0); }");
   expect(1, R"("$CXX" -c a.cpp -I"${GPUSIM_CC%/*}/../gpusim/include")",
          {"a.cpp:2:", "cudaMallocArray is not simulated"});
+  write_file("a.cpp", "\n#include <cublas_v2.h>");
+  expect(1, R"("$CXX" -c a.cpp -I"${GPUSIM_CC%/*}/../gpusim/include")",
+         {"a.cpp:2:", "<cublas_v2.h> is not simulated"});
 }
 
 }  // namespace

@@ -69,6 +69,33 @@ TEST_F(Toolkit, ServesCMake) {
   expect_program("out/app");
 }
 
+TEST_F(Toolkit, ServesC) {
+  write_file("main.c", R"(#include <cuda_runtime.h>
+    void start(int* p, cudaStream_t stream);
+    int main(int argc, char** argv) {
+      struct cudaDeviceProp card;
+      cudaStream_t stream;
+      int *p, result[4];
+      if (cudaGetDeviceProperties(&card, 0) != cudaSuccess || make_cudaExtent(1, 2, 3).depth != 3) return 2;
+      cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+      cudaMalloc((void**)&p, sizeof(int4));
+      start(p, stream);
+      if (argc == 1 && argv[0] != NULL) cudaStreamSynchronize(stream);
+      cudaMemcpy(result, p, sizeof result, cudaMemcpyDeviceToHost);
+      return result[3] != card.warpSize;
+    })");
+  write_file("start.cu", R"(__global__ void fill(int* p) { p[threadIdx.x] = warpSize; }
+    extern "C" void start(int* p, cudaStream_t stream) { fill<<<1, 4, 0, stream>>>(p); })");
+  expect_silence("nvcc main.c start.cu -Xcompiler -Wall,-Wextra -run");
+  expect(1, "./a.out race", {"gpusim: race: cudaMemcpy", "main.c:12"});
+}
+
+TEST_F(Toolkit, RefusesToLinkTheRuntimeIntoASharedLibrary) {
+  expect(1, R"(nvcc -dc -Xcompiler -fPIC kernel.cu scale.cu &&
+               "$CXX" -shared kernel.o scale.o -L"${GPUSIM_CC%/*}/../gpusim/lib64" -lcudart_static)",
+         {"shared_library_is_not_simulated"});
+}
+
 TEST_F(Toolkit, IsNoGpuToTheCourse) {
   write_file("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.20)
     project(course LANGUAGES NONE)
@@ -108,7 +135,7 @@ TEST_F(Toolkit, TakesOptionsInTheirLongForms) {
 
 TEST_F(Toolkit, HasHeadersForEachStandard) {
   expect_silence(R"(
-    (cd "${GPUSIM_CC%/*}"/../gpusim/include && printf '#include <%s>\n' {,cooperative_groups/,nvtx3/}*.h*) > a.cu
+    (cd "${GPUSIM_CC%/*}"/../gpusim/include && printf '#include <%s>\n' $(grep -L '^#error "the header' {,cooperative_groups/,nvtx3/}*.h*)) > a.cu
     echo '__global__ void k(int* p) {
             __shared__ float s[2];
             s[threadIdx.x] = __shfl_xor_sync(3, (int)1.5F, 1);

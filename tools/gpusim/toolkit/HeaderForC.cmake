@@ -1,0 +1,22 @@
+# Writes the runtime's calls and types as C, from the parts of the C++ headers that have C linkage.
+
+function(header_for_c result)
+  set(text "#pragma once\n#pragma GCC system_header\n#include <stddef.h>\n#include \"vectors.h\"\n")
+  foreach(header types properties api_memory api_graphs api_kernels api)
+    file(READ "${CMAKE_CURRENT_SOURCE_DIR}/include/gpusim/${header}.h" whole)
+    string(REGEX MATCH "\n__BEGIN_DECLS(.*)\n__END_DECLS" whole "${whole}")
+    string(APPEND text "${CMAKE_MATCH_1}")
+  endforeach()
+  set(name "[A-Za-z0-9_]+")
+  string(REGEX REPLACE "\n(enum|struct) (${name})( : int)?( {|;)" "\ntypedef \\1 \\2 \\2; \\1 \\2\\4" text "${text}")
+  string(REGEX REPLACE "\nusing (${name}) = void \\(\\*\\)" "\ntypedef void (*\\1)" text "${text}")
+  string(REGEX REPLACE "\nusing (${name}) = ([^;]*)" "\ntypedef \\2 \\1" text "${text}")
+  string(REGEX REPLACE "\ninline (${name})([^{]*{[ \n]*return) " "\nstatic inline \\1\\2 (\\1)" text "${text}")
+  string(REPLACE "GPUSIM_INLINE" "static __inline__ __attribute__((always_inline))" text "${text}")
+  # Default arguments, one of each call at a time.
+  set(default "(cudaError_t ${name}\\([^;{=]*) = ${name}")
+  while(text MATCHES "${default}")
+    string(REGEX REPLACE "${default}" "\\1" text "${text}")
+  endwhile()
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
