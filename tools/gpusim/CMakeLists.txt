@@ -10,8 +10,8 @@ endforeach()
 set(wrap_always nanosleep usleep sleep clock __assert_fail printf puts putchar clock_gettime gettimeofday
                 _ZNSt6chrono3_V212steady_clock3nowEv _ZNSt6chrono3_V212system_clock3nowEv)
 set(wrap_checked memcpy memmove memset memcmp fread fwrite read write pread pwrite _ZNSi4readEPcl _ZNSo5writeEPKcl
-                 free realloc _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _ZdlPvmSt11align_val_t rand madvise fsync
-                 __cxa_guard_release _ZSt11_Hash_bytesPKvmm)
+                 malloc _Znwm _Znam free realloc _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _ZdlPvmSt11align_val_t madvise fsync
+                 rand random srand srandom __cxa_guard_release _ZSt11_Hash_bytesPKvmm)
 foreach(name cos sin sincos tan acos asin atan atan2 cosh sinh tanh exp exp2 expm1 log log2 log10 log1p pow sqrt
              cbrt hypot fmod erf)
   list(APPEND wrap_checked ${name} ${name}f)
@@ -55,7 +55,8 @@ target_include_directories(gpusim_sources PRIVATE include runtime ../support/inc
 
 include(toolkit/Toolkit.cmake)
 
-set(rewriter_sources assembly conversions discarded host_code kernels keywords launches outline rewrite sides source spaces tokens)
+set(rewriter_sources assembly conversions discarded folded host_code kernels keywords launches local_copies
+                     outline rewrite sides source spaces tokens)
 list(TRANSFORM rewriter_sources REPLACE "^.+$" "compiler/\\0.cpp")
 add_library(gpusim_rewriter STATIC ${rewriter_sources})
 target_compile_options(gpusim_rewriter PRIVATE -O2) # it reads every token of every header

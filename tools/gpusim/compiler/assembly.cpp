@@ -87,7 +87,7 @@ class AssemblyReader {
     if (!is_call && fields[0] != "adrp" && line.find("(%rip)") == std::string_view::npos) return;
     for (size_t i = fields[0] == "adrp" ? fields.size() - 1 : 1; i < fields.size(); ++i) {
       if (std::string_view("%@$.0123456789").find(fields[i][0]) == std::string_view::npos)
-        function_->uses.push_back({std::string(fields[i]), line_, is_call});
+        function_->uses.push_back({std::string(fields[i]), line_, is_call, fields[0] == "leaq"});
     }
   }
 

@@ -13,6 +13,7 @@ struct Use {
   std::string symbol;
   size_t line;
   bool is_call;
+  bool takes_address;  // certainly; AArch64 does not show it
 };
 
 struct Symbol {

@@ -35,6 +35,7 @@ std::string Translation::finish() {
   declare_variables(*source_, outline_);
   wrap_kernels(*source_, outline_);
   mark_discarded_calls(*source_, outline_);
+  if (dialect_.cuda) expose_local_copies(*source_, outline_);
   spare_host_functions(*source_, outline_, dialect_);
   return source_->text();
 }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "assembly.h"
+#include "folded.h"
 
 namespace gpusim {
 namespace {
@@ -78,7 +79,7 @@ class SpaceChecker {
       if (role == Role::device || role == Role::kernel) {
         Walk walk{.root = describe(name, role), .from_kernel = role == Role::kernel};
         check_device_code(function, walk, 0, "");
-        check_limits(*definition(name, function), walk);
+        check_folded(*definition(name, function), walk);
         if (walk.from_kernel && walk.shared_bytes > kMostStaticShared) refuse_shared(function, walk);
       } else if (role == Role::host || !name.is_template) {
         check_host_code(function, role);
@@ -136,7 +137,8 @@ class SpaceChecker {
 
  private:
   static constexpr const char* kNoExceptions = "device code cannot throw or catch exceptions";
-  static constexpr const char* kLimitsAdvice = "Use FLT_MAX, INT_MAX or their like";
+  static constexpr const char* kMarkAdvice =
+      "Mark it __device__, or __host__ __device__ if the host calls it too";
 
   struct Walk {
     std::string root;
@@ -174,16 +176,35 @@ class SpaceChecker {
     }
   }
 
-  // A call that gives a constant its value leaves no trace in the assembly. This is the usual one.
-  void check_limits(const Declaration& function, const Walk& walk) {
-    for (size_t i = function.body; i < function.end && !dialect_.relaxed_constexpr; ++i) {
-      if (source_.at(i) != "numeric_limits" || source_.at(i - 3) != "std" || source_.at(i - 4) != "=")
-        continue;
-      const size_t member = closing_angle(source_, i + 1) + 3;
-      if (source_.at(member + 1) != "(") continue;
-      refuse(i, walk.root + " calls the host function std::numeric_limits::" +
-                    std::string(source_.at(member)) + ". " + kLimitsAdvice);
+  void check_folded(const Declaration& function, const Walk& walk) {
+    for (const FoldedUse& use : folded_uses(source_, outline_, declared_, function)) {
+      if (!use.is_call) {
+        refuse_variable(use.token, walk, use.name);
+      } else if (!dialect_.relaxed_constexpr) {
+        refuse(use.token, walk.root + " calls the host function " + use.name + ". " +
+                              (use.name.starts_with("std::") ? advice_for_call(use.name) : kMarkAdvice));
+      }
     }
+  }
+
+  void refuse_variable(size_t i, const Walk& walk, const std::string& name) {
+    refuse(i,
+           walk.root + " uses the host variable " + name + ". " +
+               (name.starts_with("std") ? "Use printf"
+                                        : "Pass it as an argument, or mark it __device__ or __constant__"));
+  }
+
+  // nvcc works out the length of a literal.
+  bool measures_literal(const Use& use) const {
+    if (use.symbol != "strlen") return false;
+    bool found = false;
+    for (size_t i = use.line; source_.token(i).line == source_.token(use.line).line && i < source_.size();
+         ++i) {
+      if (source_.at(i) != "strlen") continue;
+      if (!source_.at(i + 2).starts_with('"') || source_.at(i + 3) != ")") return false;
+      found = true;
+    }
+    return found;
   }
 
   // Where the program defines a function; null if the compiler wrote it.
@@ -236,7 +257,8 @@ class SpaceChecker {
     return roles.empty() ? Role::host : roles.size() == 1 ? *roles.begin() : Role::library;
   }
 
-  bool is_host_variable(const std::string& symbol) const {
+  bool is_host_variable(const Use& use) const {
+    const std::string& symbol = use.symbol;
     // A function's statics belong to its side, and virtual tables and guards to the compiler.
     if (symbol.starts_with("_ZZ") || symbol.starts_with("_ZT") || symbol.starts_with("_ZG")) return false;
     const Name name(symbol);
@@ -251,8 +273,11 @@ class SpaceChecker {
         return false;
       // Device code may use a constant's value, which an unoptimized program may fetch from memory.
       const bool is_constant = defined != symbols_.end() && defined->second.read_only;
+      const bool is_number =
+          source_.is(declaration.name() - 1, {"int", "unsigned", "long", "size_t", "float", "double"});
       found |= defined == symbols_.end() ? declaration.parameters == 0 && !declaration.in_class
-                                         : !is_constant || source_.at(declaration.name() + 1) == "[";
+                                         : !is_constant || source_.at(declaration.name() + 1) == "[" ||
+                                               (is_number && use.takes_address && std::next(first) == end);
     }
     return found && !name.qualified.starts_with("gpusim");
   }
@@ -261,12 +286,11 @@ class SpaceChecker {
     const Name name(symbol);
     const auto defined = symbols_.find(symbol);
     const Declaration* found = defined == symbols_.end() ? nullptr : definition(name, defined->second);
-    if (found != nullptr && source_.token(found->first).file->is_users())
-      return "Mark it __device__, or __host__ __device__ if the host calls it too";
+    if (found != nullptr && source_.token(found->first).file->is_users()) return kMarkAdvice;
     if (is_among(name.qualified, {"std::min", "std::max"})) return "Call " + name.last + " without std::";
     if (found != nullptr && source_.token(found->first).file->name.ends_with("/cmath"))
       return "Give it arguments that are all float, or all double";
-    if (name.qualified.starts_with("std::numeric_limits")) return kLimitsAdvice;
+    if (name.qualified.starts_with("std::numeric_limits")) return "Use FLT_MAX, INT_MAX or their like";
     if (name.qualified.find("stream") != std::string::npos || name.last == "operator<<") return "Use printf";
     if (name.qualified.starts_with("std::"))
       return "Device code has no std:: containers or algorithms: use plain arrays, pointers and loops";
@@ -290,7 +314,7 @@ class SpaceChecker {
                  !symbols_.contains(use.symbol)) {
         refuse(at,
                (use.symbol == "malloc" ? "malloc" : "new") + std::string(" in device code is not simulated"));
-      } else {
+      } else if (!measures_literal(use)) {
         check_device_call(use, walk, at, through);
       }
     }
@@ -299,11 +323,8 @@ class SpaceChecker {
   void check_device_variable(const Use& use, Walk& walk, size_t at) {
     const Name name(use.symbol);
     const auto defined = symbols_.find(use.symbol);
-    if (is_host_variable(use.symbol)) {
-      refuse(at, walk.root + " uses the host variable " + name.qualified + ". " +
-                     (name.qualified.starts_with("std")
-                          ? "Use printf"
-                          : "Pass it as an argument, or mark it __device__ or __constant__"));
+    if (is_host_variable(use)) {
+      refuse_variable(at, walk, name.qualified);
     } else if (defined != symbols_.end() && is_shared(use.symbol, name) &&
                walk.seen.insert(use.symbol).second) {
       walk.shared_bytes += defined->second.bytes;
@@ -378,7 +399,7 @@ class SpaceChecker {
   const std::map<size_t, size_t>& launches_;
   std::map<std::string, Symbol> symbols_;
   Dialect dialect_;
-  std::multimap<std::string_view, const Declaration*> declared_;
+  DeclaredNames declared_;
   std::set<std::string_view> shared_names_;
   std::set<std::pair<const File*, unsigned>> faulty_lines_;
   std::map<size_t, std::string> faults_;

@@ -46,6 +46,7 @@ void prefetch(Call& call, const void* pointer, size_t bytes, int to, cudaStream_
   checked_place(to);
   size_t moved = 0;
   each_page(pointer, bytes, [&](Page& page) {
+    if (to == kHost) note_unwritten(managed_at(pointer), page, Access::write);
     moved += Pages::bring(page, to, Access::read);
     page.last_prefetched = to;
   });

@@ -26,6 +26,9 @@ void make_managed(Allocation& allocation, unsigned flags);
 // Moves the pages that a kernel has touched, and adds that to its cost and its record.
 void migrate_for_kernel(const OperationPtr& kernel, trace::Operation& record);
 
+// Before the host gets a page: from now on, its use of what nothing has written there is named.
+void note_unwritten(Allocation& allocation, const Page& page, Access access);
+
 // `by` is as for check_host_access.
 void migrate_for_host(Allocation& allocation, Range range, Access access, Site site, const char* by);
 void record_host_faults();  // those since the last call show in the trace as one wait

@@ -3,10 +3,14 @@
 
 #include "api/call.h"
 #include "api/managed.h"
+#include "memory/unwritten.h"
 #include "time/recorder.h"
 
 namespace gpusim {
 namespace {
+
+constexpr size_t kMostFollowed =
+    1 << 20;  // following the host as it fills a larger allocation takes too long
 
 struct AllManaged : std::vector<std::pair<std::weak_ptr<Managed>, Range>> {};
 
@@ -112,6 +116,14 @@ void migrate_for_kernel(const OperationPtr& kernel, trace::Operation& record) {
       cost, cost.time + faulting + transfer_time(static_cast<double>(without_faults), card.link.up_gbs));
   record.faulted_bytes = faulted;
   record.fault_time = trace_time(faulting);
+}
+
+void note_unwritten(Allocation& allocation, const Page& page, Access access) {
+  const bool starts_filling = access != Access::read && page.holders.count() == 0;
+  if (page.holders.has(kHost) || (starts_filling && allocation.range.size() > kMostFollowed)) return;
+  for (const Gap& gap : gaps_in(allocation, page.range))
+    the<Unwritten>().add(
+        {gap.range, the<Unwritten>().keep({nullptr, nullptr, allocation.site, true, false})});
 }
 
 void migrate_for_host(Allocation& allocation, Range range, Access access, Site site, const char* by) {

@@ -38,8 +38,11 @@ void touch(Operation& operation, const Side& side, Access access, Reading readin
   }
 }
 
+// Before the bytes are stored.
 void note_written(const Side& to, Range range) {
-  if (!to.on_device()) return the<Unwritten>().remove(range);
+  if (!to.on_device() || to.is_managed()) the<Unwritten>().remove(range);
+  if (!to.on_device()) return;
+  to.allocation->prepare(range, true);
   if (to.allocation->written.exists()) to.allocation->written.add(range);
 }
 
@@ -54,7 +57,8 @@ void note_cut(const Side& to) {
 
 void note_download(const Operation& operation, const Allocation& source, Range gap, Address moved_by) {
   const auto add = [&](Range range, bool after_cut) {
-    const Origin* origin = the<Unwritten>().keep({operation.name, operation.site, source.site, after_cut});
+    const Origin* origin = the<Unwritten>().keep(
+        {operation.name, operation.site, source.site, source.space == Space::managed, after_cut});
     the<Unwritten>().add(Gap{range, origin}.moved(moved_by));
   };
   if (source.cuts.contains(gap.begin)) {
@@ -70,8 +74,8 @@ void copy_row(const Operation& operation, const Side& to, const Side& from, size
   const Range target = to.row(row), source = from.row(row);
   std::vector<Gap> gaps;
   if (checked) gaps = from.on_device() ? gaps_in(*from.allocation, source) : the<Unwritten>().in(source);
-  std::memmove(pointer_to(target.begin), pointer_to(source.begin), to.width);
   note_written(to, target);
+  std::memmove(pointer_to(target.begin), pointer_to(source.begin), to.width);
   const Address moved_by = target.begin - source.begin;
   for (const Gap& gap : gaps) {
     if (to.on_device()) {
@@ -142,10 +146,10 @@ void carry_out_set(Operation& operation, const Side& to, std::uint32_t value, un
   touch(operation, to, Access::write);
   for (size_t row = 0; row < to.rows; ++row) {
     char* const first = pointer_to(to.row(row).begin);
+    note_written(to, to.row(row));
     std::memcpy(first, &value, element_bytes);
     for (size_t filled = element_bytes; filled < to.width; filled *= 2)
       std::memcpy(first + filled, first, std::min(filled, to.width - filled));
-    note_written(to, to.row(row));
   }
   note_cut(to);
 }

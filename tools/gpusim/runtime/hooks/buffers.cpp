@@ -94,9 +94,20 @@ GPUSIM_WRAP(void, _ZdaPv, (void* p), (p), FREES(p))
 GPUSIM_WRAP(void, _ZdlPvm, (void* p, size_t n), (p, n), FREES(p))
 GPUSIM_WRAP(void, _ZdaPvm, (void* p, size_t n), (p, n), FREES(p))
 GPUSIM_WRAP(void, _ZdlPvmSt11align_val_t, (void* p, size_t n, size_t align), (p, n, align), FREES(p))
-
-GPUSIM_WRAP(int, rand, (), (), count_host_time(host_cost::kRandom))
 // clang-format on
+
+#define GPUSIM_WRAP_ALLOCATION(name)                                                                    \
+  extern "C" void* __real_##name(size_t bytes);                                                         \
+  extern "C" void* __wrap_##name(size_t bytes) {                                                        \
+    void* block = __real_##name(bytes);                                                                 \
+    if (block != nullptr)                                                                               \
+      prefer_large_pages({reinterpret_cast<Address>(block), reinterpret_cast<Address>(block) + bytes}); \
+    return block;                                                                                       \
+  }
+
+GPUSIM_WRAP_ALLOCATION(malloc)
+GPUSIM_WRAP_ALLOCATION(_Znwm)  // the forms of new
+GPUSIM_WRAP_ALLOCATION(_Znam)
 
 // Input is checked afterwards, for the bytes that really arrived: at the end of a file that is none.
 #define GPUSIM_WRAP_INPUT(Result, name, parameters, arguments, by, arrived, ...) \

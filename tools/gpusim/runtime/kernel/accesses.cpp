@@ -48,9 +48,10 @@ bool has_a_value(const Shadow& shadow, Range range) {
 
 void check_for_value(Reach& reach, Range range, Form form) {
   const Shadow& shadow = *reach.shadow;
-  const Allocation& allocation = shadow.allocation;
+  Allocation& allocation = shadow.allocation;
   const bool shared = allocation.space == Space::shared;
   if (reach.found_no_value || (!shared && !allocation.written.exists())) return;
+  allocation.prepare(range);
   if (written_in_launch(shadow, range) || (!shared && allocation.written.has_all(range))) {
     reach.read_a_value = true;
     return;

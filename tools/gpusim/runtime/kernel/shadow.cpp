@@ -212,6 +212,7 @@ Patch& Shadow::open_patch(Address address) {
   const bool shared = allocation.space == Space::shared;
   if (patch == nullptr) {
     patch = take_spare(the<Spares>().patches);
+    allocation.prepare(range_of(index));
     patch->has_values = !shared && (!allocation.written.exists() ||
                                     allocation.written.has_all(range_of(index).common(allocation.range)));
     in_use_.push_back(index);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdlib>
 #include <optional>
 #include <vector>
 
@@ -29,6 +30,20 @@ struct Range {
 inline Address address_of(const volatile void* pointer) { return reinterpret_cast<Address>(pointer); }
 // NOLINTNEXTLINE(performance-no-int-to-ptr)
 inline char* pointer_to(Address address) { return reinterpret_cast<char*>(address); }
+
+// Leaves a vector's numbers as calloc gave them, so that the parts of a large one that stay 0 take no memory.
+template <class T>
+struct Zeroed {
+  using value_type = T;
+
+  T* allocate(size_t count) {
+    void* memory = std::calloc(count, sizeof(T));
+    return memory != nullptr ? static_cast<T*>(memory) : throw std::bad_alloc();
+  }
+  void deallocate(T* memory, size_t /*count*/) { std::free(memory); }
+  void construct(T* /*zero*/) {}
+  bool operator==(const Zeroed&) const = default;
+};
 
 // It has a bit for each byte. Words stand for aligned runs of 64 addresses, so any two sets line up. Every
 // range passed in must lie within the one that the set was made for.
@@ -88,7 +103,7 @@ class ByteSet {
   }
 
   size_t first_ = 0;
-  std::vector<Word> words_;
+  std::vector<Word, Zeroed<Word>> words_;
   std::vector<Comb> combs_;
 };
 

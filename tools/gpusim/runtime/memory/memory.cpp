@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <span>
 
 #include "lines.h"
 #include "memory/watch.h"
@@ -23,6 +24,8 @@ constexpr size_t kMostWithWideMargins = 1024;  // later allocations get a page, 
 constexpr size_t kMostMargin = 16 << 20;
 constexpr size_t kFreedKept = 256;
 constexpr size_t kFreedBytesKept = 128 << 20;  // of address space only
+constexpr size_t kLargePage = 2 << 20;
+constexpr size_t kMostPoisonedManaged = 1 << 30;  // a larger allocation may be meant to stay untouched
 
 void tell_sanitizer(Range range, bool usable) {
   const auto tell = usable ? __asan_unpoison_memory_region : __asan_poison_memory_region;
@@ -43,11 +46,51 @@ void guard(const Allocation& allocation, int by) {
   }
 }
 
+std::span<std::uint32_t> words_around(Range range) {
+  return {reinterpret_cast<std::uint32_t*>(pointer_to(range.begin / 4 * 4)),
+          (range.end + 3) / 4 - range.begin / 4};
+}
+
+void notice_hosts_stores(Allocation& managed, Range part) {
+  const std::span words = words_around(part);
+  for (auto first = words.begin(); first != words.end();) {
+    const auto end = std::find(first, words.end(), kManagedPoison);
+    managed.written.add(
+        managed.range.common({address_of(std::to_address(first)), address_of(std::to_address(end))}));
+    first = std::find_if(end, words.end(), [](std::uint32_t word) { return word != kManagedPoison; });
+  }
+}
+
 }  // namespace
 
+void prefer_large_pages(Range range) {
+  if (range.size() < 2 * kLargePage) return;
+  const Address begin = range.begin & -watch::kPage;
+  madvise(pointer_to(begin), range.end - begin, MADV_HUGEPAGE);
+}
+
 void Allocation::poison() {
-  std::memset(pointer_to(range.begin), kPoison, range.size());
   if (written.exists()) written.remove(range);
+  if (unpoisoned.empty()) {
+    std::memset(pointer_to(range.begin), kPoison, range.size());
+  } else {
+    unpoisoned.assign(unpoisoned.size(), true);
+  }
+}
+
+void Allocation::prepare(Range part, bool overwrites_all) {
+  part = part.common(range);
+  if (part.empty()) return;
+  if (space == Space::managed && written.exists() && !overwrites_all && !written.has_all(part))
+    notice_hosts_stores(*this, part);
+  if (unpoisoned.empty()) return;
+  for (Address at = part.begin & -kLargePage; at < part.end; at += kLargePage) {
+    auto is_due = unpoisoned[at / kLargePage - range.begin / kLargePage];
+    const Range page = range.common({at, at + kLargePage});
+    if (is_due && !(overwrites_all && page.common(part) == page))
+      std::memset(pointer_to(page.begin), kPoison, page.size());
+    is_due = false;
+  }
 }
 
 bool Allocation::half_set(Range value) const {
@@ -98,7 +141,14 @@ Allocation* Memory::allocate(Space space, size_t bytes, int device, Site site) {
                                                           .device = device,
                                                           .site = site,
                                                           .serial = ++made_};
+  prefer_large_pages(allocation.range);
+  if (space == Space::managed && checked && bytes <= kMostPoisonedManaged) {
+    std::ranges::fill(words_around(allocation.range), kManagedPoison);
+    allocation.written = ByteSet(allocation.range);
+  }
   if (space == Space::device) {
+    // Without the hooks, nothing tells when a kernel gets to a page.
+    if (checked && bytes > kLargePage) allocation.unpoisoned.resize(bytes / kLargePage + 2);
     allocation.poison();
     allocation.written = ByteSet(allocation.range);
     used_on_device_[device] += bytes;

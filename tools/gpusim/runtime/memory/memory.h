@@ -25,6 +25,12 @@ enum class Space {
 };  // no Allocation is pageable
 
 inline constexpr unsigned char kPoison = 0xFF;  // in memory without a value: NaN as a float or a double
+// Managed memory has this NaN in each word instead. The host's stores are not followed, so it has to be a
+// value that programs do not write.
+inline constexpr std::uint32_t kManagedPoison = 0x7FF7A5C1;
+
+// A page fault costs several times as much as filling the page, and a large array has many.
+void prefer_large_pages(Range range);
 
 struct Managed;
 struct MemoryPool;
@@ -38,7 +44,8 @@ struct Allocation {
   Site site = nullptr;
   bool freed = false;
   bool address_given_out = false;       // of a symbol: the host has been told where it is on the device
-  ByteSet written{};                    // of device and shared memory: the bytes that hold a value
+  ByteSet written{};                    // of device, managed and shared memory: the bytes that hold a value
+  std::vector<bool> unpoisoned{};       // its large pages that nothing has touched yet
   std::map<int, std::string> values{};  // a writable symbol's value on each device; -1 has the initial one
   std::set<Address> cuts{};             // where a memset or a tiny copy ended inside a word
   std::uint64_t serial = 0;             // tells it from others that have had its addresses
@@ -53,6 +60,8 @@ struct Allocation {
   bool on_host() const { return space == Space::pinned || space == Space::registered; }
   bool read_only() const { return space == Space::registered && (flags & cudaHostRegisterReadOnly) != 0; }
   void poison();
+  // Brings the bytes of a part, and `written`, up to date. Call it before looking at either.
+  void prepare(Range part, bool overwrites_all = false);
   bool half_set(Range value) const;  // it was written as far as a cut and no further, so this is no padding
   void lose_value(int on_device);
   void switch_to(int to_device);  // each device has its own instance of a symbol

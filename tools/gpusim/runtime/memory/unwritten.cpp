@@ -1,5 +1,7 @@
 #include "memory/unwritten.h"
 
+#include <bit>
+
 #include "memory/watch.h"
 
 namespace gpusim {
@@ -31,7 +33,8 @@ void append_runs(const ByteSet& set, Range range, bool had, const Origin* origin
 
 }  // namespace
 
-std::vector<Gap> gaps_in(const Allocation& allocation, Range range) {
+std::vector<Gap> gaps_in(Allocation& allocation, Range range) {
+  allocation.prepare(range);
   std::vector<Gap> gaps;
   if (!allocation.written.exists() || allocation.written.has_all(range)) return gaps;
   for (Address at = range.begin; at < range.end; at = page_around(at).end)
@@ -39,11 +42,11 @@ std::vector<Gap> gaps_in(const Allocation& allocation, Range range) {
   return gaps;
 }
 
-bool holds_poison(Range range) {
-  for (Address at = range.begin; at < range.end; ++at) {
-    if (static_cast<unsigned char>(*pointer_to(at)) != kPoison) return false;
-  }
-  return true;
+bool holds_poison(Range range, const Origin& origin) {
+  const auto poison =
+      std::bit_cast<std::array<char, 4>>(origin.managed ? kManagedPoison : kPoison * 0x01010101U);
+  return std::all_of(pointer_to(range.begin), pointer_to(range.end),
+                     [&](char byte) { return std::ranges::find(poison, byte) != poison.end(); });
 }
 
 void Unwritten::add(Gap gap) {
@@ -75,7 +78,7 @@ std::vector<Gap> Unwritten::in(Range range) const {
     for (const auto& [origin, bytes] : page->second)
       append_runs(bytes, page_around(page->first).common(range), true, origin, gaps);
   }
-  std::erase_if(gaps, [](const Gap& gap) { return !holds_poison(gap.range); });
+  std::erase_if(gaps, [](const Gap& gap) { return !holds_poison(gap.range, *gap.origin); });
   return gaps;
 }
 

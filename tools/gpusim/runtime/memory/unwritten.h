@@ -1,5 +1,5 @@
-// Host memory that holds downloaded bytes which nothing had written. Copying them is harmless, and using them
-// is a mistake.
+// Memory that the host may read, and that holds downloaded or managed bytes which nothing has written.
+// Copying them is harmless, and using them is a mistake.
 
 #pragma once
 
@@ -13,8 +13,9 @@ namespace gpusim {
 
 // Where such bytes came from.
 struct Origin {
-  const char* call;
+  const char* call;  // that downloaded them, if one did
   Site call_site, allocation_site;
+  bool managed;
   bool after_cut;  // they are the rest of a value that was only half set
 
   auto operator<=>(const Origin&) const = default;
@@ -28,10 +29,10 @@ struct Gap {
 };
 
 // The runs within `range` that the allocation's `written` lacks, in order.
-std::vector<Gap> gaps_in(const Allocation& allocation, Range range);
+std::vector<Gap> gaps_in(Allocation& allocation, Range range);
 
 // Library code writes without being seen, so bytes count as unwritten only while they look it.
-bool holds_poison(Range range);
+bool holds_poison(Range range, const Origin& origin);
 
 class Unwritten {
  public:

@@ -52,15 +52,21 @@ void remember_callers(Site site) {
 }
 
 void name_use(const Origin& origin, Site site, const char* by) {
-  if (!is_new("uninitialized", origin.call_site)) return;
+  if (!is_new("uninitialized", origin.call_site, origin.call == nullptr ? origin.allocation_site : nullptr))
+    return;
   name_ignored_failures();  // a launch that never ran is the likeliest cause
+  const std::string how = origin.call == nullptr
+                              ? "they are in"
+                              : origin.call + (" at " + lines_to(origin.call_site)) + " downloaded them from";
   diagnose("uninitialized",
            by + (" at " + lines_to(own_call(the<CallersOfReads>()[site], site))) + " uses " +
                (origin.after_cut ? "a value of which only the first bytes were set: "
                                  : "bytes that nothing has written: ") +
-               origin.call + " at " + lines_to(origin.call_site) +
-               " downloaded them from the device memory from " + lines_to(origin.allocation_site),
+               how + (origin.managed ? " the managed" : " the device") + " memory from " +
+               lines_to(origin.allocation_site),
            origin.after_cut ? "cudaMemset and cudaMemcpy count bytes, so give them the sizeof the whole value"
+           : origin.managed ? "set it first, since cudaMallocManaged does not clear memory, and check that "
+                              "the kernel's grid covers every element"
                             : "check that the kernel's grid covers every element, that the download has the "
                               "right pointer and size, and that pitched memory is copied with cudaMemcpy2D");
 }
@@ -92,7 +98,8 @@ void look_at_last_store() {
     const Suspect& suspect = suspects.oldest_first[i];
     if (suspect.bytes != store.size()) continue;
     Range poisoned{store.end, store.end};
-    while (poisoned.begin > store.begin && holds_poison({poisoned.begin - 1, poisoned.begin}))
+    while (poisoned.begin > store.begin &&
+           holds_poison({poisoned.begin - 1, poisoned.begin}, *suspect.origin))
       --poisoned.begin;
     if (poisoned != store && (poisoned.empty() || !suspect.origin->after_cut)) continue;
     return the<Unwritten>().add({poisoned, suspects.take(i).origin});

@@ -17,8 +17,10 @@ namespace gpusim {
 void check_host_access(Range range, Access access, Site site, const char* by, bool is_volatile) {
   const Lock lock;
   if (range.begin < kNearNull) return name_ignored_failures();  // it is about to crash
-  if (access != Access::read || std::string_view(by) == "the host") follow_values(range, access, site);
   Allocation* allocation = the<Memory>().near(range.begin);
+  if (allocation != nullptr && allocation->managed)
+    allocation->managed->pages.each_in(range, [&](Page& page) { note_unwritten(*allocation, page, access); });
+  if (access != Access::read || std::string_view(by) == "the host") follow_values(range, access, site);
   const auto what = [&](Address address) {
     return by + (" at " + lines_to(site)) + ' ' + verb(access) + ' ' + allocation->describe(address);
   };

@@ -1,6 +1,11 @@
 // Values that are not what the program thinks: a memset of elements, and bytes that nothing wrote.
 
+#include <dlfcn.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <vector>
 
@@ -86,6 +91,12 @@ CORRECT(unwritten_bytes_only_moved) {
   OK(cudaMemcpy(on_device(kCount), copy.data(), kBytes, kUp));
   EXPECT(std::accumulate(by_hand.begin(), by_hand.begin() + 1000, 0) == 1000);
 }
+MISTAKE(local_copy_of_unwritten_bytes_used, "uninitialized") {
+  const std::vector<int> result = downloaded(false);
+  int local[kCount];
+  for (int i = 0; i < kCount; ++i) local[i] = result[i];
+  BLAME(sink = local[sink + (mended ? 999 : 1000)] > 0);
+}
 CORRECT(unwritten_bytes_overwritten) {
   std::vector<int> result = downloaded(false);
   std::fill(result.begin() + 1000, result.end(), -1);
@@ -107,6 +118,64 @@ CORRECT(structs_with_padding_sorted) {
   OK(cudaMemcpy(result.data(), device, 64 * sizeof(Padded), kDown));
   std::ranges::sort(result, {}, &Padded::value);
   EXPECT(result[0].value == -63 && result[0].tag == 'a');
+}
+
+int* managed_ints(size_t count) {
+  int* numbers = nullptr;
+  OK(cudaMallocManaged(&numbers, count * sizeof(int)));
+  return numbers;
+}
+__global__ void count_threads(int* total) { atomicAdd(total, 1); }
+
+MISTAKE(managed_total_never_cleared, "uninitialized", "managed memory") {
+  int* totals = managed_ints(3);
+  totals[0] = totals[2] = 0;
+  if (mended) totals[1] = 0;
+  BLAME(count_threads<<<1, 4>>>(totals + 1));
+  OK(cudaDeviceSynchronize());
+}
+MISTAKE(managed_tail_never_written, "uninitialized", "cudaMallocManaged does not clear") {
+  int* numbers = managed_ints(1 << 20);
+  fill<<<1, mended ? kCount : 1000>>>(numbers, -1);
+  OK(cudaDeviceSynchronize());
+  BLAME(sink = std::accumulate(numbers, numbers + kCount, 0));
+}
+CORRECT(managed_memory_written_unseen_and_partly_copied) {
+  int* numbers = managed_ints(kCount);
+  numbers[0] = 0;
+  EXPECT(std::sscanf("-1", "%d", numbers + 1) == 1);
+  std::vector<int> copy(numbers, numbers + kCount);
+  count_threads<<<1, 4>>>(numbers + 1);
+  OK(cudaDeviceSynchronize());
+  EXPECT(copy[1] == -1 && numbers[1] == 3);
+}
+
+CORRECT(large_allocation_takes_memory_only_where_touched) {
+  constexpr size_t kInts = 64 << 20;
+  int* numbers = on_device(kInts);
+  fill<<<1, 1>>>(numbers + kInts / 2, 7);
+  std::array<int, 2> pair{};
+  OK(cudaMemcpy(pair.data(), numbers + kInts / 2, sizeof pair, kDown));
+  EXPECT(pair[0] == 7);
+  std::vector<unsigned char> resident(kInts * sizeof(int) / getpagesize());
+  EXPECT(mincore(numbers, kInts * sizeof(int), resident.data()) == 0);
+  EXPECT(std::ranges::count(resident, 1) < std::ssize(resident) / 16);
+}
+MISTAKE(untouched_part_of_a_large_allocation_used, "uninitialized") {
+  constexpr size_t kInts = 4 << 20;
+  int *numbers = on_device(kInts), last = 0;
+  OK(cudaMemset(numbers, 0, (mended ? kInts : kInts - 1) * sizeof(int)));
+  BLAME(cudaMemcpy(&last, numbers + kInts - 1, sizeof last, kDown));
+  BLAME(sink = last > 0);
+}
+
+CORRECT(rand_gives_the_c_librarys_numbers) {
+  const auto own_rand = reinterpret_cast<int (*)()>(dlsym(RTLD_NEXT, "rand"));
+  const auto own_srand = reinterpret_cast<void (*)(unsigned)>(dlsym(RTLD_NEXT, "srand"));
+  for (unsigned seed = 0; seed < 3; ++seed) {
+    for (int i = 0; i < 100; ++i) EXPECT(std::rand() == own_rand());
+    std::srand(seed), own_srand(seed);
+  }
 }
 
 int main(int argc, char** argv) { return run_case(argc, argv); }
