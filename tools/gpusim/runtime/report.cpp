@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "failures.h"
+#include "kernel/trials.h"
 #include "observer.h"
 #include "threads/turns.h"
 #include "time/recorder.h"
@@ -56,10 +57,12 @@ bool found_mistakes() {
 }
 
 bool is_new(const char* kind, Site site, Site other) {
+  fail_if_on_trial();
   return diagnoses < kMostDiagnoses && the<Reported>().emplace(kind, site, other).second;
 }
 
 void diagnose(const char* kind, const std::string& what, const std::string& fix, const MomentPtr& moment) {
+  fail_if_on_trial();
   ++diagnoses;
   show_status("");
   say(kind + (": " + what) + ". Fix: " + fix + '.');

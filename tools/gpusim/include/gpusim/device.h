@@ -10,16 +10,16 @@
 inline constexpr int warpSize = 32;
 
 [[gnu::always_inline]] inline void __syncthreads(gpusim::Position at = gpusim::here()) {
-  gpusim::barrier(at, false);
+  gpusim::barrier(at);
 }
 [[gnu::always_inline]] inline int __syncthreads_count(int predicate, gpusim::Position at = gpusim::here()) {
-  return gpusim::barrier(at, predicate != 0);
+  return gpusim::count_at_barrier(at, predicate != 0);
 }
 [[gnu::always_inline]] inline int __syncthreads_or(int predicate, gpusim::Position at = gpusim::here()) {
-  return gpusim::barrier(at, predicate != 0) != 0;
+  return gpusim::count_at_barrier(at, predicate != 0) != 0;
 }
 [[gnu::always_inline]] inline int __syncthreads_and(int predicate, gpusim::Position at = gpusim::here()) {
-  return gpusim::barrier(at, predicate == 0) == 0;
+  return gpusim::count_at_barrier(at, predicate == 0) == 0;
 }
 
 inline void __threadfence_block() { gpusim::fence(gpusim::Scope::block); }

@@ -19,10 +19,10 @@ extern const Place place asm("gpusim_place");
 using Bits = unsigned long long;  // a value of any type, in the low bytes
 
 // The compiler may make two calls of one, so a call that threads must share is known by its line and column.
-using Position = unsigned;
-[[gnu::const]] Position position_of(const void* source_location);  // one of g++'s
+using Position = size_t;
 
-int barrier(Position position, bool counted);  // returns how many threads were counted
+void barrier(Position position);
+int count_at_barrier(Position position, bool counted);  // returns how many threads were counted
 
 // What the lanes of a warp can meet for.
 enum class Meeting : unsigned char {

@@ -27,9 +27,9 @@ namespace gpusim {
   return line << 10 | column % 1024;
 }
 #else
-// g++ keeps the location in writable memory, which a kernel may not read.
+// g++ keeps the location in writable memory, which only the runtime may read.
 [[gnu::always_inline]] inline Position here(const void* at = __builtin_source_location()) {
-  return position_of(at);
+  return reinterpret_cast<Position>(at);
 }
 #endif
 

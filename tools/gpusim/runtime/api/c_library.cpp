@@ -12,6 +12,7 @@
 #include "failures.h"
 #include "kernel/grid.h"
 #include "kernel/second_run.h"
+#include "kernel/trials.h"
 #include "memory/uses.h"
 #include "threads/turns.h"
 
@@ -35,7 +36,9 @@ void note_real_clock() {
 }
 
 void note_printing(Site site) {
-  if (running == Running::kernel) printed_by_kernel_at = site;
+  if (running != Running::kernel) return;
+  leave_patterns();
+  printed_by_kernel_at = site;
 }
 
 }  // namespace
@@ -107,6 +110,7 @@ long __wrap__ZNSt6chrono3_V212system_clock3nowEv() {
     __real___assert_fail(test, file, line, function);
   }
   running = Running::runtime;
+  fail_if_on_trial();
   std::fprintf(stderr, "%s:%u: %s: Assertion `%s` failed.\n", file, line, describe_thread().c_str(), test);
   abort_kernel(cudaErrorAssert);
 }

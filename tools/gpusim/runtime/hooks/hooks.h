@@ -4,6 +4,7 @@
 
 #include "kernel/accesses.h"
 #include "kernel/grid.h"
+#include "kernel/trials.h"
 #include "memory/watch.h"
 #include "ordering/early_accesses.h"
 #include "ordering/host.h"
@@ -30,7 +31,8 @@ inline void on_bytes(const volatile void* pointer, size_t bytes, Access access, 
   const RunningAs as(Running::runtime);
   const Range range{address_of(pointer), address_of(pointer) + bytes};
   if (now == Running::kernel) {
-    check_kernel_access(range, access, site, Form::whole_object);
+    if (trial.checking == Checking::in_full || !follow_access(range, access, site, true))
+      check_kernel_access(range, access, site, Form::whole_object);
     return;
   }
   count_host_bytes(range);

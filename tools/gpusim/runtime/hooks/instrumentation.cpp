@@ -4,6 +4,7 @@
 #include "hooks/hooks.h"
 #include "hooks/host_code.h"
 #include "kernel/signals.h"
+#include "kernel/trial_waits.h"
 
 using namespace gpusim;
 
@@ -27,6 +28,16 @@ template <size_t kBytes, Access kAccess>
 }
 
 template <size_t kBytes, Access kAccess>
+[[gnu::noinline]] void on_followed_access(Address address, Site site) {
+  if (trial.checking == Checking::on_trial && !is_in_step) {
+    get_in_step();
+    if (trial.takes<kBytes, kAccess>(address, site)) return;
+  }
+  if (!follow_access({address, address + kBytes}, kAccess, site, false))
+    on_kernel_access<kBytes, kAccess>(address, site);
+}
+
+template <size_t kBytes, Access kAccess>
 [[gnu::always_inline]] inline void check_by_host(Address address, Site site, bool is_volatile) {
   if (running == Running::host_function || watch::wants(address, kAccess, site)) [[unlikely]] {
     check_host_access({address, address + kBytes}, kAccess, site, "the host", is_volatile);
@@ -44,9 +55,14 @@ template <size_t kBytes, Access kAccess>
 template <size_t kBytes, Access kAccess>
 [[gnu::always_inline]] inline void on_access(const volatile void* pointer, Site site) {
   const auto address = reinterpret_cast<Address>(pointer);
+  if (is_in_step && trial.takes<kBytes, kAccess>(address, site)) [[likely]] {
+    ++kernel_accesses.uncounted;
+    return;
+  }
   const Running now = running;
   if (now == Running::kernel) {
-    ++kernel_accesses.uncounted[static_cast<int>(kAccess)];
+    ++kernel_accesses.uncounted;
+    if (trial.checking != Checking::in_full) return on_followed_access<kBytes, kAccess>(address, site);
     if (!is_repeated<kBytes, kAccess>(address, site)) on_kernel_access<kBytes, kAccess>(address, site);
     return;
   }

@@ -10,8 +10,6 @@
 namespace gpusim {
 namespace {
 
-constexpr unsigned kMostSampledAccesses = 96;  // for one thread
-
 // A read of memory that nothing has written. It is named at the end, unless it turns out to be half of a
 // race.
 struct EmptyRead {
@@ -136,8 +134,19 @@ Reach* find_reach(Range range, const Instruction& description, Form form) {
   return reach != nullptr && reach->shadow != nullptr ? reach : nullptr;
 }
 
+Reach* known_reach(Range range, Access access, Site site) {
+  Reach* reach = kernel_accesses.slot(site, access);
+  if (reach != nullptr && reach->site == site && reach->allowed.holds(range.begin, range.size()))
+    return reach;
+  auto& reaches = the<Launch>().reaches;
+  const auto after = reaches.lower_bound({range.begin + 1, Access::read, nullptr});
+  if (after == reaches.begin()) return nullptr;
+  const auto entry = reaches.find({std::get<Address>(std::prev(after)->first), access, site});
+  return entry != reaches.end() && entry->second.allowed.holds(range.begin, range.size()) ? &entry->second
+                                                                                          : nullptr;
+}
+
 void check_reached(Reach& reach, Range range, Form form) {
-  Thread& thread = *this_gpu_thread;
   Instruction& instruction = *reach.instruction;
   // A copy's read is announced after its write, and before either is made.
   if (instruction.access != Access::read) settle_stores();
@@ -155,11 +164,10 @@ void check_reached(Reach& reach, Range range, Form form) {
     check_for_value(reach, range, form);
   check_conflicts(*reach.shadow, range, instruction);
   reach.note(range);
-  if (thread.lane.warp < 0 || reach.sample == nullptr) return;
-  reach.sample->add(thread.lane, reach.site, range);
-  if (++thread.lane.accesses < kMostSampledAccesses) return;
-  thread.lane.warp = -1;
-  thread_is_sampled = false;
+  if (!thread_is_sampled) return;
+  Lane& lane = this_block->sampled_lanes[this_gpu_thread->number % 32];
+  if (lane.warp >= 0 && reach.sample != nullptr) reach.sample->add(lane, reach.site, range);
+  thread_is_sampled = lane.warp >= 0;
 }
 
 void forget_quick_ways(const Shadow& shadow) {

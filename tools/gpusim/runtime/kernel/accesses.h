@@ -28,23 +28,25 @@ struct Reach {
   Stamp latest_stamp = 0;
   Stamp number = 0;  // the instruction's
   Range reached{~Address{0}, 0};
+  Range prepared{};  // where it may write on trial
   std::uint64_t bytes = 0;
   Instruction* instruction = nullptr;
   Sample* sample = nullptr;  // null where there is no traffic to model
   bool read_a_value = false, found_no_value = false;
 
-  [[gnu::always_inline]] void note(Range range) {
+  [[gnu::always_inline]] void note(Range range) { note(range, range.size()); }
+  [[gnu::always_inline]] void note(Range range, std::uint64_t asked_for) {
     if (range.begin < reached.begin) [[unlikely]]
       reached.begin = range.begin;
     if (range.end > reached.end) reached.end = range.end;
-    bytes += range.size();
+    bytes += asked_for;
   }
 };
 
 struct KernelAccesses {
   static constexpr size_t kSlots = 4096;
-  // Reads and writes that `instructions` lacks so far. With one counter, each hook would wait for the last.
-  std::uint64_t uncounted[2]{};
+  // Accesses that `instructions` lacks so far. With one counter, each hook would wait for the last.
+  std::uint64_t uncounted = 0;
   Reach* latest[kSlots]{};  // by site
 
   [[gnu::always_inline]] Reach*& slot(Site site, Access access) {
@@ -54,8 +56,7 @@ struct KernelAccesses {
 inline constinit KernelAccesses kernel_accesses;
 
 [[gnu::always_inline]] inline std::uint64_t threads_instructions() {
-  auto& [reads, writes] = kernel_accesses.uncounted;
-  return instructions += std::exchange(reads, 0) + std::exchange(writes, 0);
+  return instructions += std::exchange(kernel_accesses.uncounted, 0);
 }
 
 Shadow& shadow_of(Allocation& allocation);  // it lasts for the launch
@@ -71,7 +72,10 @@ enum class Form { scalar, scalar_or_padding, whole_object };
 Reach* find_reach(Range range, const Instruction& description, Form form);
 void check_reached(Reach& reach, Range range, Form form);
 
-// Both, for a plain access.
+// Null unless the launch has taken the instruction to that allocation before. It reports nothing.
+Reach* known_reach(Range range, Access access, Site site);
+
+// Both steps, for a plain access.
 [[gnu::noinline]] void check_kernel_access(Range range, Access access, Site site, Form form);
 
 // The instruction has just made this very access, and no thread has been waited for since. The shadow would

@@ -1,20 +1,30 @@
 #include "kernel/coalescing.h"
 
+#include <tuple>
+#include <utility>
+
 namespace gpusim {
 
-void Sample::add(const Lane& lane, Site site, Range range) {
+constexpr unsigned kMostSampledAccesses = 96;  // for one thread
+
+void Sample::add(Lane& lane, Site site, Range range) {
+  const int warp = lane.warp;
+  if (++lane.accesses == kMostSampledAccesses) lane.warp = -1;
   bytes_ += static_cast<double>(range.size());
   size_t& latest = latest_[lane.number];
   if (latest != 0) {
     // The C++ compiler splits a float4 into four accesses, where a GPU makes one.
     Request& last = requests_[latest - 1];
-    if (last.warp == lane.warp && last.site != site && last.range.common(range).empty() &&
+    if (last.warp == warp && last.site != site && last.range.common(range).empty() &&
         last.range.begin / 16 == range.begin / 16) {
       last.range = last.range.hull(range);
       return;
     }
   }
-  requests_.push_back({lane.warp, site, turns_[{lane.warp, lane.number, site}]++, range});
+  auto& turns = turns_[{warp, lane.number}];
+  auto turn = std::ranges::find(turns, site, &std::pair<Site, unsigned>::first);
+  if (turn == turns.end()) turn = turns.insert(turn, {site, 0});
+  requests_.push_back({warp, site, turn->second++, range});
   latest = requests_.size();
 }
 

@@ -4,7 +4,7 @@
 
 #include <array>
 #include <map>
-#include <tuple>
+#include <vector>
 
 #include "memory/byte_set.h"
 #include "time/costs.h"
@@ -23,7 +23,7 @@ inline constinit bool thread_is_sampled = false;  // the running one
 // One for each kind of traffic: reads or writes, of device or of mapped memory.
 class Sample {
  public:
-  void add(const Lane& lane, Site site, Range range);
+  void add(Lane& lane, Site site, Range range);  // after so many, the lane is no longer sampled
 
   // Scales the sample up to traffic.bytes, and fills in the requests and pieces.
   void estimate(KernelWork::Traffic& traffic, bool mapped);
@@ -36,7 +36,7 @@ class Sample {
     Range range;
   };
   std::vector<Request> requests_;
-  std::map<std::tuple<int, unsigned, Site>, unsigned> turns_;
+  std::map<std::pair<int, unsigned>, std::vector<std::pair<Site, unsigned>>> turns_;  // by warp and lane
   std::array<size_t, 32> latest_{};  // each lane's latest request, plus one
   double bytes_ = 0;
 };

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "kernel/patterns.h"
 #include "kernel/threads.h"
 #include "lines.h"
 #include "report.h"
@@ -82,7 +83,9 @@ bool is_peek_and_atomic(const Instruction& read, const Instruction& atomic) {
   return read.access == Access::read && atomic.access == Access::atomic && atomic.atomic != Atomic::counts;
 }
 
-void found_conflict(const Conflict& conflict) {
+void found_conflict(Conflict conflict) {
+  if (conflict.shadow->raced) return;
+  conflict.earlier = Pattern::resolve(conflict.earlier, conflict.address);
   const Instruction &earlier = instruction_of(conflict.earlier), &later = instruction_of(conflict.later);
   if ((earlier.is_volatile && later.access == Access::atomic) ||
       (later.is_volatile && earlier.access == Access::atomic))
@@ -160,7 +163,7 @@ class WordCheck {
       for (const Stamp other : {latest(Access::atomic), rival(Access::atomic)}) {
         const bool narrow = instruction_.scope == Scope::block || instruction_of(other).scope == Scope::block;
         if (narrow && !thread_now.same_block(other) && unordered(other, Access::atomic))
-          report_conflict(with(other));
+          report_conflict(with(Pattern::resolve(other, address_)));
       }
     }
     remember<Access::atomic>(patch_, word_, stamp_);
@@ -170,6 +173,7 @@ class WordCheck {
   Stamp latest(Access access) const { return patch_.at(Patch::latest(access), word_); }
   Stamp rival(Access access) const { return patch_.at(Patch::rival(access), word_); }
   Conflict with(Stamp earlier) const {
+    shadow_.disputed_in = thread_now.block;
     return {&shadow_, address_, earlier, stamp_, thread_now.same_warp(earlier)};
   }
 

@@ -32,6 +32,7 @@ void on_crash(int signal, siginfo_t* info, void* context) {
     return;
   }
   running = Running::runtime;
+  fail_if_on_trial();
   // Walking a stack that has been overwritten may crash in turn.
   static bool walking = false;
   const Site site = std::exchange(walking, true)

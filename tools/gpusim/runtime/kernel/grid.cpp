@@ -12,6 +12,7 @@
 #include "kernel/second_run.h"
 #include "kernel/signals.h"
 #include "kernel/threads.h"
+#include "kernel/trial_waits.h"
 #include "kernel/warps.h"
 #include "observer.h"
 #include "report.h"
@@ -76,11 +77,15 @@ void begin_block() {
   block.order.begin(grid.started);
   // One warp in each of a few evenly spaced blocks has its addresses recorded.
   const bool sampled = grid.started * kSampledBlocks >= grid.sampled_blocks * grid.blocks;
-  block.sampled_warp = sampled ? grid.sampled_blocks++ % ((grid.threads.size() + 31) / 32) : ~0U;
-  block.sample = grid.sampled_blocks;
+  block.sampled_warp = sampled ? grid.sampled_blocks++ % ((grid.threads.size() + 31) / 32) : kNoWarp;
+  for (unsigned lane = 0; sampled && lane < 32; ++lane)
+    block.sampled_lanes[lane] = {grid.sampled_blocks, lane};
   ++grid.started;
   advance(grid.next_index, grid_size);
+  block.instructions_before = grid.instructions;
+  block.stalled_before = grid.work.stalled;
   enter_first_block();
+  choose_checking();
 }
 
 void wake(Block& block, std::vector<Thread*>& threads) {
@@ -118,8 +123,10 @@ void take_turns() {
   Block& block = *this_block;
   show_progress();
   end_second_run_if_astray();
+  fail_if_astray();
   const bool gives_way = block.paused.empty();
-  if (!gives_way && ++block.turns % kTurnsInBlock != 0) {
+  // A block that keeps to a pattern waits for no other.
+  if (trial.checking != Checking::in_full || (!gives_way && ++block.turns % kTurnsInBlock != 0)) {
     wake(block, block.paused);
     return wake(block, block.set_aside);
   }
@@ -132,6 +139,7 @@ void take_turns() {
 
 // False if it was the last.
 bool end_block() {
+  judge_block();
   Grid& grid = *this_grid;
   std::list<Block>& spare = the<Pool>().blocks;
   spare.splice(spare.begin(), grid.live, grid.live.begin());
@@ -146,14 +154,16 @@ bool end_block() {
   for (;;) {
     Block& block = *this_block;
     if (!block.ready.empty()) return &take_last(block.ready);
-    if (block.started < this_grid->threads.size()) return nullptr;
+    if (block.started < this_grid->block_threads) return nullptr;
+    if (!block.lagging.empty() && wake_for_offers(block)) continue;
     if (block.in_warps > 0 && end_short_meetings(block)) continue;
     if (!block.paused.empty() || !block.set_aside.empty()) {
       take_turns();
-    } else if (block.in_warps > 0) {
+    } else if (block.in_warps > 0 || !block.lagging.empty()) {
+      fail_if_on_trial();
       report_stuck_meeting(block);
     } else if (!block.at_barrier.empty()) {
-      end_barrier(block);
+      trial.checking == Checking::on_trial ? end_passed_barriers(block) : end_barrier(block);
     } else if (!end_block()) {
       return &the<Pool>().host;
     }
@@ -173,14 +183,15 @@ void end_unusual_thread(Thread& self) {
   Grid& grid = *this_grid;
   Block& block = *this_block;
   const unsigned number = self.number = block.started++;
-  self.lane = {.warp = number / 32 == block.sampled_warp ? block.sample : -1, .number = number % 32};
-  self.index = grid.threads[number];
-  become(self, kThreadInstructions);
+  self.barriers_passed = 0;
+  become(number, kThreadInstructions, std::uint64_t{number} << 52);
   running = Running::kernel;
   grid.kernel.run_thread();
   running = Running::runtime;
   settle_stores();
   ++grid.advances;
+  trial.mix(1);  // or differences between threads could cancel in the sum
+  trial.blocks_digest += trial.digest;
   grid.instructions += threads_instructions();
   if (std::exchange(self.has_waited, false)) block.waited[number] = nullptr;
   if (instructions > grid.most_instructions || self.has_extras) [[unlikely]]
@@ -191,7 +202,7 @@ void run_threads() {
   for (Thread& self = *this_gpu_thread;;) {
     if (observer.kernel_rounding) [[unlikely]]
       std::fesetround(*observer.kernel_rounding);
-    while (this_block->ready.empty() && this_block->started < this_grid->threads.size()) run_new_thread(self);
+    while (this_block->ready.empty() && this_block->started < this_grid->block_threads) run_new_thread(self);
     if (Thread* next = choose()) {
       the<Pool>().idle.push_back(&self);
       switch_to(*next);
@@ -212,17 +223,29 @@ void run_threads() {
   return take_last(pool.idle);
 }
 
-// After a fault, threads are stuck in the middle of the kernel.
+// After a fault or a failed trial, threads are stuck in the middle of the kernel.
 void abandon_threads() {
   Pool& pool = the<Pool>();
-  pool.idle.clear();
   for (Thread& thread : pool.threads) {
+    if (!thread.has_waited) continue;
     thread.stored_extras = {};
     thread.has_waited = thread.has_extras = false;
     thread.fiber.restart(run_threads);
     pool.idle.push_back(&thread);
   }
   this_grid->live.clear();
+}
+
+void begin_block_again() {
+  Grid& grid = *this_grid;
+  const Block& block = *this_block;
+  --grid.started;
+  grid.next_index = block.index;
+  grid.sampled_blocks -= block.sampled_warp != kNoWarp ? 1 : 0;
+  grid.instructions = block.instructions_before;
+  grid.work.stalled = block.stalled_before;
+  abandon_threads();
+  begin_block();
 }
 
 LaunchEffects run_all_threads(Operation& operation, const Kernel& kernel, const Shape& shape) {
@@ -248,7 +271,7 @@ LaunchEffects run_all_threads(Operation& operation, const Kernel& kernel, const 
   begin_block();
   const int host_rounding = std::fegetround();
   if (observer.at_kernel != nullptr) observer.at_kernel();
-  switch_to(take_idle());
+  for (switch_to(take_idle()); undo_failed_trial(); switch_to(take_idle())) begin_block_again();
   std::fesetround(host_rounding);
   if (observer.at_kernel != nullptr) observer.at_kernel();
 
@@ -260,6 +283,7 @@ LaunchEffects run_all_threads(Operation& operation, const Kernel& kernel, const 
   end_missing_lanes();
   if (operation.fault != cudaSuccess) abandon_threads();
   std::vector<Footprint> footprints = end_accesses(grid.work);
+  end_trials();
   end_signals(grid.work);
   end_shared_memory();
   forget_accesses();
@@ -270,29 +294,22 @@ LaunchEffects run_all_threads(Operation& operation, const Kernel& kernel, const 
 }  // namespace
 
 KernelWork run_grid(Operation& operation, const Kernel& kernel, const Shape& shape) {
-  std::optional<LaunchEffects> effects = effects_if_repeated(operation, kernel, shape);
-  if (!effects) {
-    effects = run_all_threads(operation, kernel, shape);
-    remember_launch(operation, kernel, shape, *effects);
-  }
-  for (Footprint& footprint : effects->footprints) the<Races>().add(operation, std::move(footprint));
-  return effects->work;
+  return run_or_repeat(operation, kernel, shape, [&] { return run_all_threads(operation, kernel, shape); });
 }
 
 void suspend() {
   settle_stores();
   Thread& self = *this_gpu_thread;
   Block& block = *this_block;
-  self.instructions = threads_instructions();
+  put_away(self);
   if (!self.has_waited) {
     self.has_waited = true;
     block.waited[self.number] = &self;
   }
-  ++block.switches;
   Thread* next = choose();
   if (next == nullptr) next = &take_idle();
   if (next != &self) switch_to(*next);
-  become(self, self.instructions);
+  become(self.number, self.instructions, self.digest);
 }
 
 void let_go(Block& block, Thread* const* first, Thread* const* end) {
@@ -303,12 +320,18 @@ void let_go(Block& block, Thread* const* first, Thread* const* end) {
   }
 }
 
-void abort_kernel(cudaError_t fault) {
+void leave_threads() {
   running = Running::runtime;
   threads_instructions();  // leaves none over for the next kernel
-  this_grid->operation.fault = fault;
+  this_gpu_thread->has_waited = true;
   switch_to(the<Pool>().host);
   __builtin_unreachable();
+}
+
+void abort_kernel(cudaError_t fault) {
+  leave_patterns();
+  this_grid->operation.fault = fault;
+  leave_threads();
 }
 
 MomentPtr this_threads_moment() {

@@ -21,6 +21,7 @@ struct MissingLanes {
 Bits answer_for_missing_lane(const Thread& asking, unsigned lane) {
   MissingLanes& missing = the<MissingLanes>();
   const Site site = asking.waits_at;
+  if (std::ranges::count(missing.shuffles, site) == 0) fail_if_on_trial();
   if (missing.shuffles.empty()) {
     missing = {{}, describe_thread(block_of(thread_now.block), asking.number), lane, this_threads_moment()};
     start_second_run(Undefined::shuffled, site);

@@ -50,6 +50,7 @@ void BlockOrder::begin_launch(std::uint64_t blocks) {
 void BlockOrder::begin(std::uint64_t block) {
   first_ = block << block_shift;
   time_ = 1;
+  now_ = first_ | time_ << kTimeShift;
   barrier_time_ = 0;
   of_any_ = of_all_ = {};
   warps_.clear();
@@ -59,6 +60,7 @@ void BlockOrder::begin(std::uint64_t block) {
 }
 
 void BlockOrder::tick() {
+  now_ += Stamp{1} << kTimeShift;
   if (++time_ >> (block_shift - kTimeShift) == 0) return;
   give_up(nullptr, "has passed more barriers and fences than can be counted in a grid this large",
           "launch fewer blocks");
@@ -180,7 +182,9 @@ bool BlockOrder::follows(Stamp earlier, Access access, Knowledge knowledge) cons
   if (thread_now.same_warp(earlier) && thread / 32 < warps_.size()) {
     const LaneTimes& met = warps_[thread / 32].met;
     if (time < synced_with(thread, other)) return true;
-    if (access == Access::read && time < std::min(met[thread % 32], met[other % 32])) return true;
+    // On trial, lanes need not meet in a shuffle.
+    if (access == Access::read && time < std::min(met[thread % 32], met[other % 32]))
+      return leave_patterns(), true;
   }
   knowledge.join(of_all_);
   if (knowledge.known == 0) return false;

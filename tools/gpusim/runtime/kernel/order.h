@@ -38,6 +38,12 @@ struct Now {
 };
 inline constinit Now thread_now;
 
+// For an access by a block that has ended and left no stamps (patterns.h). No real block has its number.
+inline constexpr Stamp kStandIn = ~Stamp{0} << (kTimeShift + 2);
+constexpr Stamp stand_in_for(Access access) { return kStandIn | static_cast<Stamp>(access) << kTimeShift; }
+constexpr bool is_stand_in(Stamp stamp) { return stamp >= kStandIn; }
+constexpr Access access_of_stand_in(Stamp stamp) { return static_cast<Access>(stamp >> kTimeShift & 3); }
+
 inline unsigned thread_of(Stamp stamp) { return stamp >> kThreadShift & 1023; }
 std::uint64_t block_of(Stamp stamp);
 
@@ -61,7 +67,7 @@ class BlockOrder {
     thread_now.block = first_;
     thread_now.before_barrier = barrier_time_ << kTimeShift;
   }
-  Stamp stamp(unsigned thread) const { return first_ | time_ << kTimeShift | Stamp{thread} << kThreadShift; }
+  Stamp stamp(unsigned thread) const { return now_ | Stamp{thread} << kThreadShift; }
 
   void barrier();
   void sync_lanes(unsigned warp, unsigned lanes, bool whole_warp);
@@ -94,6 +100,7 @@ class BlockOrder {
 
   static inline constinit std::uint64_t publications_ = 0;  // in the launch
   Stamp first_ = 0, time_ = 0, barrier_time_ = 0;
+  Stamp now_ = 0;  // the stamp of its first thread
   std::vector<Warp> warps_;
   Knowledge of_any_, of_all_;              // its threads; a barrier makes the second the first
   Fences fences_, fences_before_barrier_;  // not yet published

@@ -1,9 +1,9 @@
 // Benchmarks launch one kernel on the same data again and again. A launch is a function of its arguments and
-// of what it reads, so where those are as before and its results still stand, it need not run.
+// of what it reads, so where those are as before, its results need only be put back, or left where they are.
 
 #pragma once
 
-#include <optional>
+#include <functional>
 
 #include "kernel/grid.h"
 #include "ordering/races.h"
@@ -15,9 +15,8 @@ struct LaunchEffects {
   std::vector<Footprint> footprints;
 };
 
-std::optional<LaunchEffects> effects_if_repeated(const Operation& operation, const Kernel& kernel,
-                                                 const Shape& shape);
-void remember_launch(const Operation& operation, const Kernel& kernel, const Shape& shape,
-                     const LaunchEffects& effects);
+// Calls `run` unless the launch is such a repeat. Either way the operation gets its footprints.
+KernelWork run_or_repeat(Operation& operation, const Kernel& kernel, const Shape& shape,
+                         const std::function<LaunchEffects()>& run);
 
 }  // namespace gpusim

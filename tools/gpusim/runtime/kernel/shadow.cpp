@@ -46,7 +46,7 @@ void add_spare_planes() {
 
 // Calls visit(first, end) for each stretch of touched words. One may follow straight on from another.
 template <class Visit>
-void each_stretch(const std::array<std::uint64_t, Patch::kWords / 64>& touched, Visit visit) {
+void each_stretch(const std::array<std::uint64_t, Patch::kRows>& touched, Visit visit) {
   for (unsigned i = 0; i < touched.size(); ++i) {
     for (std::uint64_t bits = touched[i]; bits != 0; bits &= bits + (bits & -bits)) {
       const auto first = static_cast<unsigned>(std::countr_zero(bits));
@@ -77,19 +77,6 @@ unsigned stride_of(const Patch::Plane& stamps) {
 
 }  // namespace
 
-__attribute__((no_sanitize("address"))) std::uint64_t hash_of(Range memory) {
-  std::uint64_t hash = memory.begin;
-  const auto mix = [&](std::uint64_t value) {
-    const __uint128_t product = static_cast<__uint128_t>(hash ^ value) * 0x9E3779B97F4A7C15;
-    hash = static_cast<std::uint64_t>(product ^ product >> 64) + 1;
-  };
-  using Unaligned [[gnu::aligned(1)]] = std::uint64_t;
-  Address at = memory.begin;
-  for (; at + 8 <= memory.end; at += 8) mix(*reinterpret_cast<const Unaligned*>(pointer_to(at)));
-  for (; at < memory.end; ++at) mix(static_cast<unsigned char>(*pointer_to(at)));
-  return hash;
-}
-
 void Patch::add_plane(unsigned plane) {
   const RunningAs as(Running::runtime);
   std::vector<Plane*>& spares = the<Spares>().planes;
@@ -104,7 +91,22 @@ void Patch::set(unsigned plane, unsigned word, Stamp stamp) {
   (*planes[plane])[word] = stamp;
 }
 
+void Patch::add_stand_ins() {
+  catch_up(*this);
+  for (const Access access : {Access::read, Access::write, Access::atomic}) {
+    each_stretch(touched[latest(access)], [&](unsigned word, unsigned end) {
+      for (; word < end; ++word) {
+        const bool is_written = (touched[latest(Access::write)][word / 64] >> word % 64 & 1) != 0;
+        if (at(latest(access), word) == 0)
+          set(latest(access), word, stand_in_for(access) | (is_written ? kAfterWrite : 0));
+      }
+    });
+  }
+  has_stand_ins = false;
+}
+
 void Patch::pack() {
+  if (!is_open) return;
   catch_up(*this);
   for (unsigned plane = 0; plane < kPlanes; ++plane) {
     if (planes[plane] == &nobody) continue;
@@ -138,6 +140,7 @@ void Patch::unpack() {
     for (unsigned i = 0; i <= ramp.more; ++i)
       stamps[ramp.word + i * ramp.stride] = ramp.first + i * ramp.step;
   }
+  if (has_stand_ins) add_stand_ins();
   is_open = true;
 }
 
@@ -204,6 +207,45 @@ void Shadow::each_range(size_t index, Access access, Visit visit) const {
   });
 }
 
+Patch& Shadow::add_patch(size_t index) {
+  Patch& patch = *(patches_[index] = take_spare(the<Spares>().patches));
+  allocation.prepare(range_of(index));
+  patch.has_values =
+      allocation.space != Space::shared &&
+      (!allocation.written.exists() || allocation.written.has_all(range_of(index).common(allocation.range)));
+  in_use_.push_back(index);
+  ++patches_made;
+  return patch;
+}
+
+bool Shadow::is_clear_for(Access access, Address row, std::uint64_t words) {
+  const Patch& patch = patch_of_row(row);
+  const auto by = [&](Access other) {
+    return other == access && access != Access::write
+               ? 0
+               : patch.touched[Patch::latest(other)][row % Patch::kRows];
+  };
+  return ((by(Access::read) | by(Access::write) | by(Access::atomic)) & words) == 0;
+}
+
+bool Shadow::had_values(Address row, std::uint64_t words) {
+  if (patch_of_row(row).has_values) return true;
+  bool all = true;
+  each_stretch({words}, [&](Address first, Address end) {
+    all = all && allocation.written.has_all({(row * 64 + first) << shift_, (row * 64 + end) << shift_});
+  });
+  return all;
+}
+
+void Shadow::touch(Access access, Address row, std::uint64_t words) {
+  Patch& patch = patch_of_row(row);
+  std::uint64_t& touched = patch.touched[Patch::latest(access)][row % Patch::kRows];
+  if ((words & ~touched) == 0) return;
+  touched |= words;
+  patch.has_stand_ins = true;
+  if (patch.is_open) patch.pack();
+}
+
 Patch& Shadow::open_patch(Address address) {
   const size_t index = index_of(address);
   Patch*& patch = patches_[index];
@@ -211,20 +253,15 @@ Patch& Shadow::open_patch(Address address) {
   OpenPatches& open = the<OpenPatches>();
   const bool shared = allocation.space == Space::shared;
   if (patch == nullptr) {
-    patch = take_spare(the<Spares>().patches);
-    allocation.prepare(range_of(index));
-    patch->has_values = !shared && (!allocation.written.exists() ||
-                                    allocation.written.has_all(range_of(index).common(allocation.range)));
-    in_use_.push_back(index);
-    ++patches_made;
-  } else {
+    add_patch(index);
+  } else if (!patch->packed.empty()) {
     open.most += 16;
   }
   patch->unpack();
   if (shared) return *patch;
   open.push_back(patch);
   if (open.size() > open.most) {
-    open.front()->pack();
+    if (open.front() != patch) open.front()->pack();  // it is in twice if `touch` has packed it
     open.pop_front();
   }
   return *patch;

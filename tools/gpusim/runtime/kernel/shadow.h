@@ -5,6 +5,7 @@
 
 #include <bit>
 
+#include "kernel/hash.h"
 #include "kernel/order.h"
 #include "memory/memory.h"
 
@@ -14,7 +15,7 @@ namespace gpusim {
 // earlier one that nothing orders before the latest. Of the possible rivals, the one kept is the hardest to
 // sync with.
 struct Patch {
-  static constexpr unsigned kWords = 256;
+  static constexpr unsigned kWords = 256, kRows = kWords / 64;
   static constexpr unsigned kPlanes = 6;
   static constexpr unsigned kHasDeferred = 1 << kPlanes;
   using Plane = std::array<Stamp, kWords>;
@@ -24,11 +25,12 @@ struct Patch {
   static constexpr unsigned rival(Access access) { return 3 + static_cast<unsigned>(access); }
 
   std::array<Plane*, kPlanes> planes = {&nobody, &nobody, &nobody, &nobody, &nobody, &nobody};
-  std::uint8_t present = 0;   // a bit for each plane that is not nobody; none while packed
-  std::uint8_t deferred = 0;  // reads; `present` has kHasDeferred while there are any
-  bool is_open = false;       // or else packed
-  bool has_values = false;    // all its words had before the launch
-  std::array<std::array<std::uint64_t, kWords / 64>, 3> touched{};  // a bit for each word, by Access
+  std::uint8_t present = 0;    // a bit for each plane that is not nobody; none while packed
+  std::uint8_t deferred = 0;   // reads; `present` has kHasDeferred while there are any
+  bool is_open = false;        // or else packed
+  bool has_values = false;     // all its words had before the launch
+  bool has_stand_ins = false;  // or would have, if it were open
+  std::array<std::array<std::uint64_t, kRows>, 3> touched{};  // a bit for each word, by Access
 
   // Neighbouring threads mostly touch neighbouring words, so the stamps of a patch rise in even steps.
   struct Ramp {
@@ -45,12 +47,11 @@ struct Patch {
   [[gnu::noinline]] void set(unsigned plane, unsigned word, Stamp stamp);
 
   [[gnu::noinline]] void add_plane(unsigned plane);
+  void add_stand_ins();  // for the touched words that have no stamp
   void pack();
   void unpack();
   void drop_planes();
 };
-
-std::uint64_t hash_of(Range memory);
 
 class Shadow {
  public:
@@ -62,6 +63,7 @@ class Shadow {
 
   Allocation& allocation;
   bool raced = false;
+  Stamp disputed_in = kStandIn;  // the latest block with an access here that was not plainly ordered
 
   size_t word_bytes() const { return size_t{1} << shift_; }
   void narrow_to(size_t bytes);  // a power of two
@@ -75,6 +77,11 @@ class Shadow {
   // narrow_to or swap.
   Address table() const { return reinterpret_cast<Address>(patches_.data()) - first_ * sizeof(Patch*); }
   Patch& open_patch(Address address);
+
+  // For a whole block's accesses to those of 64 words that are in the mask. Word n is in row n / 64.
+  bool is_clear_for(Access access, Address row, std::uint64_t words);  // no earlier one is in the way
+  bool had_values(Address row, std::uint64_t words);
+  void touch(Access access, Address row, std::uint64_t words);
 
   bool was_written(Address address) const;  // in this launch
   ByteSet::Builder bytes_touched(Access access);
@@ -91,6 +98,11 @@ class Shadow {
  private:
   [[gnu::always_inline]] size_t index_of(Address address) const {
     return (address >> shift_) / Patch::kWords - first_;
+  }
+  Patch& add_patch(size_t index);
+  Patch& patch_of_row(Address row) {
+    const size_t index = row / Patch::kRows - first_;
+    return patches_[index] != nullptr ? *patches_[index] : add_patch(index);
   }
   Range range_of(size_t index) const;
   template <class Visit>

@@ -20,6 +20,29 @@ void share(Range range, Site site) {
   fill_unwritten_shared_memory();
 }
 
+// Each thread declares each variable again.
+Address& declared_lately(Address variable) {
+  static constinit std::array<Address, 256> lately{};
+  return lately[variable * 0x9E3779B97F4A7C15 >> 56];
+}
+
+[[gnu::noinline]] void declare(Range range, Site site) {
+  if (running != Running::kernel) {
+    const Lock lock;
+    return the<OutsideFunctions>().push_back(range);
+  }
+  const RunningAs as(Running::runtime);
+  if (std::ranges::none_of(the<SharedSoFar>(),
+                           [&](const Shadow* known) { return known->allocation.range == range; })) {
+    fail_if_on_trial();
+    double& total = this_grid->work.shared_bytes;
+    total += static_cast<double>(range.size());
+    if (total > static_cast<double>(this_grid->shape.most_shared_bytes)) abort_kernel(cudaErrorInvalidValue);
+    share(range, site);
+  }
+  declared_lately(range.begin) = range.begin;
+}
+
 }  // namespace
 
 void begin_shared_memory() {
@@ -31,7 +54,10 @@ void begin_shared_memory() {
 }
 
 void end_shared_memory() {
-  for (Shadow* shadow : the<SharedSoFar>()) the<Memory>().release(shadow->allocation);
+  for (Shadow* shadow : the<SharedSoFar>()) {
+    declared_lately(shadow->allocation.range.begin) = 0;
+    the<Memory>().release(shadow->allocation);
+  }
   the<SharedSoFar>().clear();
 }
 
@@ -75,20 +101,8 @@ void restore_shared_memory(SavedSharedMemory& saved) {
 }
 
 bool declare_shared(const volatile void* variable, size_t bytes) {
-  const Range range{address_of(variable), address_of(variable) + bytes};
-  if (running != Running::kernel) {
-    const Lock lock;
-    the<OutsideFunctions>().push_back(range);
-    return true;
-  }
-  const RunningAs as(Running::runtime);
-  for (const Shadow* known : the<SharedSoFar>()) {
-    if (known->allocation.range == range) return true;
-  }
-  double& total = this_grid->work.shared_bytes;
-  total += static_cast<double>(bytes);
-  if (total > static_cast<double>(this_grid->shape.most_shared_bytes)) abort_kernel(cudaErrorInvalidValue);
-  share(range, __builtin_return_address(0));
+  const Address address = address_of(variable);
+  if (declared_lately(address) != address) declare({address, address + bytes}, __builtin_return_address(0));
   return true;
 }
 

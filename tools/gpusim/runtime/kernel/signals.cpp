@@ -72,6 +72,7 @@ bool poll(Range range, Site site) {
   polling.others = 0;
   if (std::exchange(polling.value, value) != value) ++this_grid->advances;
   if (++polling.repeats % kRepeatsInTurn != 0) return false;
+  leave_patterns();
   ++this_grid->polls;
   check_for_standstill(range.begin, site);
   step_back(this_block->paused);
@@ -117,6 +118,8 @@ const Reach* check_atomic(Range range, Site site, Atomic kind, Scope scope) {
 void fence(Scope scope) {
   require_kernel("__threadfence");
   const RunningAs as(Running::runtime);
+  leave_patterns();
+  this_grid->has_fenced = true;
   if (scope == Scope::system) this_grid->operation.signals = true;
   this_block->order.fence(scope != Scope::block);
 }
@@ -131,8 +134,11 @@ Bits atomically(void* address, size_t bytes, Atomic kind, Scope scope, AtomicUpd
   this_grid->operation.signals = true;
   ++this_block->signals;
   settle_stores();
-  const Reach* reach = checked ? check_atomic(range, site, kind, scope) : nullptr;
-  if (reach != nullptr && reach->sample != nullptr) updates.add(range.begin);
+  const bool is_taken =
+      (is_in_step && bytes == 4 && trial.takes<4, Access::atomic>(range.begin, site)) ||
+      (trial.checking != Checking::in_full && follow_access(range, Access::atomic, site, false));
+  const Reach* reach = checked && !is_taken ? check_atomic(range, site, kind, scope) : nullptr;
+  if (reach != nullptr && reach->sample != nullptr) count_atomic(range.begin);
   const Bits old = load(range), fresh = update(old, operand, expected);
   store(range, fresh);
   if (fresh == old && (kind != Atomic::counts || operand == 0)) poll(range, site);
@@ -142,6 +148,7 @@ Bits atomically(void* address, size_t bytes, Atomic kind, Scope scope, AtomicUpd
 void check_volatile_access(Range range, Access access, Site site) {
   const RunningAs as(Running::runtime);
   if (access == Access::write) this_grid->operation.signals = true;
+  if (!this_gpu_thread->fiber.stack().holds(range.begin)) leave_patterns();
   Reach* reach = find_reach(range, {site, access, true}, Form::scalar);
   if (reach == nullptr) return;
   Instruction& instruction = *reach->instruction;
@@ -167,9 +174,10 @@ void long_turn(Site site) {
   if (running != Running::kernel) return;
   const RunningAs as(Running::runtime);
   end_second_run_if_astray();
+  fail_if_astray();
   Extras& extras = this_gpu_thread->extras();
   if (std::exchange(extras.signals_seen, this_block->signals) != this_block->signals) {
-    step_back(this_block->paused);
+    if (trial.checking != Checking::on_trial) step_back(this_block->paused);
   } else {
     if (std::exchange(extras.switches_seen, this_block->switches) != this_block->switches) extras.loop = {};
     extras.loop.show_running_thread();
@@ -178,6 +186,8 @@ void long_turn(Site site) {
   }
   turn_end = instructions + kLongTurn;
 }
+
+void count_atomic(Address address) { updates.add(address); }
 
 void end_signals(KernelWork& work) {
   if (updates.all == 0) return;

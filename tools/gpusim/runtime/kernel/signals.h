@@ -13,6 +13,7 @@ void check_volatile_access(Range range, Access access, Site site);
 // The running thread has reached turn_end without waiting for anything.
 void long_turn(Site site);
 
+void count_atomic(Address address);  // on global memory
 void end_signals(KernelWork& work);  // of a launch: fills in its counts of atomics
 
 }  // namespace gpusim

@@ -15,6 +15,7 @@
 #include "kernel/loops.h"
 #include "kernel/order.h"
 #include "kernel/shared_memory.h"
+#include "kernel/trials.h"
 
 namespace gpusim {
 
@@ -57,10 +58,9 @@ struct Extras {
 
 // Runs one thread after another, until one has to wait; then another Thread takes over.
 struct alignas(64) Thread {
-  std::uint64_t instructions = 0;
-  uint3 index{};
-  unsigned number = 0;  // in its block
-  Lane lane;
+  std::uint64_t instructions = 0, digest = 0;
+  unsigned number = 0;           // in its block
+  unsigned barriers_passed = 0;  // on trial
   bool has_waited = false, has_extras = false;
   Fiber fiber;  // what a switch needs of it ends the first line of the cache
   Site waits_at = nullptr;
@@ -71,17 +71,22 @@ struct alignas(64) Thread {
   Extras& extras() { return has_extras = true, stored_extras; }
 };
 
+inline constexpr unsigned kNoWarp = ~0U;
+
 struct Block {
   uint3 index{};
   unsigned started = 0;
   unsigned sampled_warp = 0;
-  int sample = 0;
+  std::array<Lane, 32> sampled_lanes{};
+  std::uint64_t instructions_before = 0;  // the grid's, as it began
+  double stalled_before = 0;
   BlockOrder order;
   SavedSharedMemory saved;  // while another block runs
 
   // Each thread that has begun and not ended is running, in a meeting, or in one of these.
   std::vector<Thread*> ready;  // the last runs next
   std::vector<Thread*> at_barrier;
+  std::vector<Thread*> lagging;    // on trial, until a lane has come to a shuffle
   std::vector<Thread*> paused;     // until the block's others have had a turn
   std::vector<Thread*> set_aside;  // until other blocks have
 
@@ -110,8 +115,11 @@ struct Grid {
   const Card& card;
   std::uint64_t blocks;
   std::vector<uint3> threads;  // the indices in one block
+  unsigned block_threads = static_cast<unsigned>(threads.size());
   KernelWork work{};
   std::uint64_t instructions = 0, most_instructions = 0;
+
+  bool has_fenced = false;
 
   std::uint64_t started = 0, ended = 0;  // blocks
   uint3 next_index{};
@@ -138,13 +146,24 @@ inline constexpr std::uint64_t kLongTurn = 1 << 22;
 // Lets other threads run. The caller has put this one where it will be found.
 void suspend();
 
+[[noreturn]] void leave_threads();  // where they are, and goes back to run_grid
+
 // These are in line, since a kernel with barriers spends most of its time on them.
-[[gnu::always_inline]] inline void become(const Thread& thread, std::uint64_t instructions_so_far) {
-  thread_index = thread.index;
-  thread_now.stamp = this_block->order.stamp(thread.number);
-  thread_is_sampled = thread.lane.warp >= 0;
+[[gnu::always_inline]] inline void become(unsigned number, std::uint64_t instructions_so_far,
+                                          std::uint64_t digest) {
+  thread_index = this_grid->threads[number];
+  thread_now.stamp = this_block->order.stamp(number);
+  thread_is_sampled = number / 32 == this_block->sampled_warp;
+  trial.digest = digest;
+  is_in_step = trial.checking == Checking::on_trial;
   instructions = instructions_so_far;
   turn_end = instructions_so_far + kLongTurn;
+}
+
+[[gnu::always_inline]] inline void put_away(Thread& self) {
+  self.instructions = threads_instructions();
+  self.digest = trial.digest;
+  ++this_block->switches;
 }
 
 [[gnu::always_inline]] inline void switch_to(Thread& next) {
@@ -166,10 +185,9 @@ void suspend();
   Thread& self = *this_gpu_thread;
   std::vector<Thread*>& ready = this_block->ready;
   if (ready.empty() || !self.has_waited || stores_in_doubt) return suspend();
-  self.instructions = threads_instructions();
-  ++this_block->switches;
+  put_away(self);
   switch_to(take_last(ready));
-  become(self, self.instructions);
+  become(self.number, self.instructions, self.digest);
 }
 
 // The threads that a barrier or a meeting has let go run next. Now and then they wait, so that a loop round

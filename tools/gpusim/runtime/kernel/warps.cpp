@@ -1,6 +1,7 @@
 #include "kernel/warps.h"
 
 #include "kernel/missing_lanes.h"
+#include "kernel/trial_waits.h"
 #include "lines.h"
 #include "report.h"
 
@@ -60,6 +61,31 @@ constexpr const char* kMaskFix =
       "every thread the same number of turns of a loop that holds it");
 }
 
+bool is_a_width(int width) { return width == 32 || (width > 0 && width < 32 && (width & (width - 1)) == 0); }
+
+[[gnu::always_inline]] inline unsigned source_of(const Request& request, unsigned lane) {
+  const auto width = static_cast<unsigned>(request.width), other = static_cast<unsigned>(request.lane) % 32;
+  const unsigned first = lane & ~(width - 1), end = first + width;
+  if (request.meeting == Meeting::shuffle) return first + (other & (width - 1));
+  if (request.meeting == Meeting::shuffle_up) return lane >= first + other ? lane - other : lane;
+  const unsigned source = request.meeting == Meeting::shuffle_down ? lane + other : lane ^ other;
+  return source < end ? source : lane;
+}
+
+// Its line and column, as one number.
+unsigned place_of(Position position) {
+#ifdef __clang__
+  return static_cast<unsigned>(position);
+#else
+  struct Location {
+    const char *file, *function;
+    unsigned line, column;
+  };
+  const auto* at = reinterpret_cast<const Location*>(pointer_to(position));
+  return at->line << 10 | at->column % 1024;
+#endif
+}
+
 // One warp of a block.
 class Warp {
  public:
@@ -68,7 +94,7 @@ class Warp {
   Thread& operator[](unsigned lane) const { return *block_.waited[number_ * 32 + lane]; }
 
   unsigned existing() const {
-    const size_t lanes = this_grid->threads.size() - number_ * 32;
+    const size_t lanes = this_grid->block_threads - number_ * 32;
     return lanes >= 32 ? ~0U : (1U << lanes) - 1;
   }
   unsigned live() const {
@@ -134,15 +160,6 @@ class Warp {
     }
     if (all.carried == 0) return;
     for (const unsigned lane : Lanes{lanes}) (*this)[lane].extras().knowledge = all;
-  }
-
-  static unsigned source_of(const Request& request, unsigned lane) {
-    const auto width = static_cast<unsigned>(request.width), other = static_cast<unsigned>(request.lane) % 32;
-    const unsigned first = lane & ~(width - 1), end = first + width;
-    if (request.meeting == Meeting::shuffle) return first + (other & (width - 1));
-    if (request.meeting == Meeting::shuffle_up) return lane >= first + other ? lane - other : lane;
-    const unsigned source = request.meeting == Meeting::shuffle_down ? lane + other : lane ^ other;
-    return source < end ? source : lane;
   }
 
   void shuffle(unsigned lanes) {
@@ -223,41 +240,27 @@ class Warp {
   return self;
 }
 
-}  // namespace
-
-Position position_of(const void* source_location) {
-  struct Location {
-    const char *file, *function;
-    unsigned line, column;
-  };
-  const auto* at = static_cast<const Location*>(source_location);
-  return at->line << 10 | at->column % 1024;
-}
-
-int barrier(Position position, bool counted) {
+[[gnu::noinline]] void wait_at_barrier(Position position, Site site) {
   require_kernel("__syncthreads");
   running = Running::runtime;
   Block& block = *this_block;
-  const Site site = __builtin_return_address(0);
   if (block.at_barrier.empty()) block.barrier = position, this_gpu_thread->waits_at = site;
-  if (position != block.barrier) [[unlikely]]
+  if (position != block.barrier && place_of(position) != place_of(block.barrier)) [[unlikely]]
     report_two_barriers(*block.at_barrier.front(), site);
-  block.counting += counted ? 1 : 0;
   block.at_barrier.push_back(this_gpu_thread);
   if ((block.barriers + 1) % kWaitsBetweenLooks == 0) [[unlikely]]
     block.loop.show_running_thread();
   suspend_quickly();
   running = Running::kernel;
-  return this_block->counted;
 }
 
-Bits meet(Meeting meeting, unsigned mask, Bits value, int lane, int width) {
+[[gnu::noinline]] Bits wait_in_meeting(Meeting meeting, unsigned mask, Bits value, int lane, int width,
+                                       Site site) {
   require_kernel("a warp function");
   const RunningAs as(Running::runtime);
-  Thread& self =
-      arrive(&Block::Warp::meeting, {meeting, mask, value, lane, width}, __builtin_return_address(0));
-  if ((mask >> self.number % 32 & 1) == 0 || width < 1 || width > 32 || (width & (width - 1)) != 0)
-    report_request(self);
+  if (trial.checking == Checking::on_trial && !is_in_step) get_in_step();
+  Thread& self = arrive(&Block::Warp::meeting, {meeting, mask, value, lane, width}, site);
+  if ((mask >> self.number % 32 & 1) == 0 || !is_a_width(width)) report_request(self);
   if ((this_block->warps[self.number / 32].meetings + 1) % kWaitsBetweenLooks == 0) [[unlikely]] {
     this_block->warp_loops[self.number / 32].show_running_thread();
   }
@@ -267,10 +270,44 @@ Bits meet(Meeting meeting, unsigned mask, Bits value, int lane, int width) {
   return self.answer;
 }
 
+}  // namespace
+
+void barrier(Position position) {
+  trial.mix(position);
+  if (trial.checking == Checking::on_trial) return pass_barrier();
+  wait_at_barrier(position, __builtin_return_address(0));
+}
+
+int count_at_barrier(Position position, bool counted) {
+  require_kernel("__syncthreads");
+  const bool on_trial = trial.checking == Checking::on_trial;
+  if (on_trial && !is_in_step) get_in_step();
+  trial.mix(position);
+  this_block->counting += counted ? 1 : 0;
+  if (on_trial) {
+    pass_barrier();
+    get_in_step();
+  } else {
+    wait_at_barrier(position, __builtin_return_address(0));
+  }
+  return this_block->counted;
+}
+
+Bits meet(Meeting meeting, unsigned mask, Bits value, int lane, int width) {
+  trial.mix(std::uint64_t{mask} << 8 | static_cast<unsigned>(meeting));
+  if (trial.checking == Checking::on_trial && mask == ~0U && is_a_width(width) &&
+      meeting >= Meeting::shuffle && meeting <= Meeting::shuffle_xor && offer(value)) {
+    instructions += kMeetingInstructions;
+    return offer_of(source_of({meeting, mask, value, lane, width}, this_gpu_thread->number % 32));
+  }
+  return wait_in_meeting(meeting, mask, value, lane, width, __builtin_return_address(0));
+}
+
 unsigned active_lanes(Position position) {
   require_kernel("__activemask");
+  leave_patterns();  // the answer hangs on the order in which threads run
   const RunningAs as(Running::runtime);
-  const Request request{Meeting::ballot, 0, position, 0, 0};
+  const Request request{Meeting::ballot, 0, place_of(position), 0, 0};
   const Thread& self = arrive(&Block::Warp::asking, request, __builtin_return_address(0));
   Warp warp(*this_block, self.number / 32);
   if (this_block->warps[self.number / 32].asking == warp.existing()) warp.answer_who_is_active();

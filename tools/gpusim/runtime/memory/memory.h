@@ -49,6 +49,7 @@ struct Allocation {
   std::map<int, std::string> values{};  // a writable symbol's value on each device; -1 has the initial one
   std::set<Address> cuts{};             // where a memset or a tiny copy ended inside a word
   std::uint64_t serial = 0;             // tells it from others that have had its addresses
+  std::uint64_t writes = 0;             // by operations
   MemoryPool* pool = nullptr;
   bool of_graph = false;               // it keeps its addresses when it is freed, for the graph's next launch
   std::shared_ptr<Managed> managed{};  // null once it is freed

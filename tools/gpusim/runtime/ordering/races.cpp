@@ -159,7 +159,8 @@ void Races::add(Operation& operation, Footprint footprint) {
   }
   watch_host_pages(footprint, +1);
   const Range range = footprint.range;
-  const Allocation* allocation = the<Memory>().near(range.begin);
+  Allocation* allocation = the<Memory>().near(range.begin);
+  if (allocation != nullptr && footprint.access != Access::read) ++allocation->writes;
   const Trail::Key key{operation.tick.lane, footprint.access,
                        allocation != nullptr ? allocation->range.begin : 0};
   drop_repeated(operation, footprint, key);

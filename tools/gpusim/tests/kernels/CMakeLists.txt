@@ -1,5 +1,5 @@
 # What goes on inside a kernel.
-foreach(program kernel_races kernel_meetings kernel_faults repeats long_runs)
+foreach(program kernel_races kernel_meetings kernel_faults patterns repeats long_runs)
   gpusim_add_executable(gpusim_${program} ${program}.cu)
   test_cases(${program})
 endforeach()

@@ -45,6 +45,27 @@ CORRECT(updates_all_count) {
   EXPECT(fetch(data) == 5 && fetch(total) == 5 * kAll);
 }
 
+// Each launch meets what the one before met, and changes it.
+CORRECT(results_are_put_back) {
+  int *data = zeros_on_device(kAll), *total = zeros_on_device(1);
+  for (const int start : {0, 0, 0, 0, 1, 0, 1, 1, 1}) {
+    OK(cudaMemset(data, start, kAll * sizeof(int)));
+    OK(cudaMemset(total, start, sizeof(int)));
+    bump<<<kBlocks, kThreads>>>(data);
+    count<<<kBlocks, kThreads>>>(total);
+    EXPECT(fetch(data + 777) == start * 0x01010101 + 1 && fetch(total) == start * 0x01010101 + kAll);
+  }
+}
+
+CORRECT(the_hosts_changes_are_seen) {
+  int *in = pinned(kAll), *out = zeros_on_device(kAll);
+  for (const int value : {0, 0, 0, 5}) {
+    in[777] = value;
+    shift<<<kBlocks, kThreads>>>(in, out);
+    EXPECT(fetch(out + 777) == value);
+  }
+}
+
 CASE(each_launch_prints) {
   const Outcome outcome = in_child([] {
     int* out = on_device(kAll);
@@ -72,7 +93,7 @@ MISTAKE(repeat_on_freed_memory, "out-of-bounds") {
 __global__ void long_sum(const int* in, int* out) {
   int sum = 0;
   for (int i = 0; i < 1 << 24; ++i) sum += in[i % 1024];
-  *out = sum;
+  atomicAdd(out, sum);
 }
 CORRECT(twenty_thousand_repeats) {
   int *in = zeros_on_device(1024), *out = zeros_on_device(1);

@@ -1,0 +1,185 @@
+#include "kernel/patterns.h"
+
+#include "kernel/signals.h"
+#include "kernel/threads.h"
+
+namespace gpusim {
+namespace {
+
+// The blocks of this launch that a pattern was applied to.
+struct Applied {
+  struct Use {
+    const Pattern* pattern;
+    Stamp block;
+  };
+  struct Move {
+    const Reach* reach;
+    Address by;
+  };
+  std::vector<Use> uses;
+  std::vector<Move> moves;  // for each part of each
+  std::map<std::pair<Address, Stamp>, Stamp> resolved;
+};
+
+Range moved_by(Range range, Address distance) { return {range.begin + distance, range.end + distance}; }
+
+}  // namespace
+
+Pattern::Pattern(std::span<const Visit> visits) {
+  for (const Visit& visit : visits) parts_.push_back({.first = visit.first});
+}
+
+void Pattern::add(size_t number, const Visit& visit, Range range) {
+  Part& part = parts_[number];
+  part.hull = part.hull.hull(range);
+  part.bytes += range.size();
+  part.sizes |= range.size();
+  if (visit.reach->sample == nullptr) return;
+  bool was_written = true;
+  for (Address at = range.begin; was_written && at < range.end; at += visit.reach->shadow->word_bytes())
+    was_written = visit.reach->shadow->was_written(at);
+  log_.push_back({range.begin, static_cast<std::uint32_t>(range.size()), static_cast<std::uint16_t>(number),
+                  static_cast<std::uint16_t>(this_gpu_thread->number % 1024), was_written});
+}
+
+bool Pattern::finish(std::span<const Visit> visits) {
+  if (parts_.size() > UINT16_MAX) return false;
+  for (size_t i = 0; i < parts_.size(); ++i) {
+    Part& part = parts_[i];
+    const Reach* reach = visits[i].reach;
+    if (part.sizes > UINT32_MAX) return false;
+    if (reach->shadow == nullptr) continue;
+    part.is_shared = reach->sample == nullptr;
+    part.word_bytes = part.is_shared ? 0 : reach->shadow->word_bytes();
+    part.is_disputed = reach->shadow->disputed_in == thread_now.block;
+    part.found_no_value = reach->found_no_value;
+  }
+  std::ranges::copy_if(log_, std::back_inserter(atomics_),
+                       [&](const Entry& entry) { return visits[entry.part].access == Access::atomic; });
+  gather_words();
+  return true;
+}
+
+void Pattern::gather_words() {
+  std::vector<std::unordered_map<Address, size_t>> places(parts_.size());  // in a part's words, by index
+  for (const Entry& entry : log_) {
+    Part& part = parts_[entry.part];
+    const int shift = std::countr_zero(part.word_bytes);
+    const Address offset = entry.address - part.hull.begin;
+    for (Address word = offset >> shift; word < (offset + entry.bytes) >> shift; ++word) {
+      const auto [place, is_first] = places[entry.part].try_emplace(word / 64, part.words.size());
+      if (is_first) part.words.push_back({word / 64, 0, 0});
+      part.words[place->second].touched |= std::uint64_t{1} << word % 64;
+      if (!entry.was_written) part.words[place->second].need_values |= std::uint64_t{1} << word % 64;
+    }
+  }
+}
+
+// Moved to where the visit went, and cut to the shadow's own rows of 64 words.
+template <class Test>
+bool Pattern::all_words(const Part& part, const Visit& visit, Test test) {
+  if (part.words.empty()) return true;
+  const Address first = (part.hull.begin + visit.first - part.first) >> std::countr_zero(part.word_bytes);
+  const unsigned shift = first % 64;
+  return std::ranges::all_of(part.words, [&](const Words& words) {
+    const Words low{first / 64 + words.index, words.touched << shift, words.need_values << shift};
+    if (low.touched != 0 && !test(low)) return false;
+    if (shift == 0 || words.touched >> (64 - shift) == 0) return true;
+    return test(Words{low.index + 1, words.touched >> (64 - shift), words.need_values >> (64 - shift)});
+  });
+}
+
+// A mistake that the launch has shown already need not be looked for again.
+bool Pattern::fits_alone(const Part& part, const Visit& visit) {
+  const Reach& reach = *visit.reach;
+  const Address distance = visit.first - part.first;
+  const size_t alignment = std::max(part.word_bytes, std::min<size_t>(part.sizes & -part.sizes, 16));
+  if (!reach.allowed.holds(part.hull.begin + distance, part.hull.size()) || (distance & (alignment - 1)) != 0)
+    return false;
+  if (reach.shadow == nullptr) return !part.is_shared && part.word_bytes == 0;
+  Shadow& shadow = *reach.shadow;
+  if ((part.is_disputed && !shadow.raced) || (part.found_no_value && !reach.found_no_value)) return false;
+  if (reach.sample == nullptr) return part.is_shared;
+  const bool needs_values = visit.access != Access::write && !reach.found_no_value;
+  return part.word_bytes == shadow.word_bytes() && all_words(part, visit, [&](const Words& words) {
+           return (shadow.raced || shadow.is_clear_for(visit.access, words.index, words.touched)) &&
+                  (!needs_values || shadow.had_values(words.index, words.need_values));
+         });
+}
+
+// Two instructions that have moved by different distances must have kept clear of each other, then and now.
+bool Pattern::fits_beside_others(size_t writer, std::span<const Visit> visits) const {
+  const Range hull = parts_[writer].hull;
+  const Address distance = visits[writer].first - parts_[writer].first;
+  for (size_t i = 0; i < parts_.size(); ++i) {
+    const Address others = visits[i].first - parts_[i].first;
+    if (others == distance) continue;
+    if (!hull.common(parts_[i].hull).empty() ||
+        !moved_by(hull, distance).common(moved_by(parts_[i].hull, others)).empty())
+      return false;
+  }
+  return true;
+}
+
+bool Pattern::fits(std::span<const Visit> visits) const {
+  if (visits.size() != parts_.size()) return false;
+  for (size_t i = 0; i < parts_.size(); ++i) {
+    if (!fits_alone(parts_[i], visits[i])) return false;
+    if (visits[i].access != Access::read && !fits_beside_others(i, visits)) return false;
+  }
+  return true;
+}
+
+void Pattern::apply(std::span<const Visit> visits) const {
+  Applied& applied = the<Applied>();
+  applied.uses.push_back({this, thread_now.block});
+  for (size_t i = 0; i < parts_.size(); ++i) {
+    const Part& part = parts_[i];
+    const Visit& visit = visits[i];
+    Reach& reach = *visit.reach;
+    applied.moves.push_back({&reach, visit.first - part.first});
+    reach.note(moved_by(part.hull, visit.first - part.first), part.bytes);
+    all_words(part, visit, [&](const Words& words) {
+      return reach.shadow->touch(visit.access, words.index, words.touched), true;
+    });
+  }
+  for (const Entry& entry : atomics_)
+    count_atomic(entry.address + visits[entry.part].first - parts_[entry.part].first);
+  if (this_block->sampled_warp != kNoWarp) sample(visits);
+}
+
+void Pattern::sample(std::span<const Visit> visits) const {
+  std::array<Lane, 32>& lanes = this_block->sampled_lanes;
+  for (const Entry& entry : log_) {
+    if (entry.thread / 32U != this_block->sampled_warp || lanes[entry.thread % 32].warp < 0) continue;
+    const Visit& visit = visits[entry.part];
+    const Address address = entry.address + visit.first - parts_[entry.part].first;
+    visit.reach->sample->add(lanes[entry.thread % 32], visit.site, {address, address + entry.bytes});
+  }
+}
+
+Stamp Pattern::resolve(Stamp stamp, Address address) {
+  if (!is_stand_in(stamp)) return stamp;
+  Applied& applied = the<Applied>();
+  Stamp& real = applied.resolved[{address, stamp}];
+  const Applied::Move* moves = applied.moves.data();
+  for (auto use = applied.uses.begin(); real == 0 && use != applied.uses.end(); ++use) {
+    const Pattern& pattern = *use->pattern;
+    for (size_t i = 0; i < pattern.parts_.size(); ++i, ++moves) {
+      const Address then = address - moves->by;
+      if (moves->reach->instruction->access != access_of_stand_in(stamp) ||
+          !pattern.parts_[i].hull.holds(then))
+        continue;
+      const auto entry = std::ranges::find_if(pattern.log_, [&](const Entry& logged) {
+        return logged.part == i && then - logged.address < logged.bytes;
+      });
+      if (entry != pattern.log_.end())
+        real = use->block | Stamp{entry->thread} << kThreadShift | moves->reach->number;
+    }
+  }
+  return real;
+}
+
+void Pattern::end_launch() { the<Applied>() = {}; }
+
+}  // namespace gpusim

@@ -1,0 +1,211 @@
+#include "kernel/trials.h"
+
+#include <cstring>
+#include <deque>
+#include <optional>
+#include <unordered_map>
+
+#include "kernel/patterns.h"
+#include "kernel/threads.h"
+#include "kernel/trial_waits.h"
+
+namespace gpusim {
+namespace {
+
+// Recording a block costs as much as checking a few, so short runs and small grids go without.
+constexpr std::uint64_t kInstructionsBeforeTrials = 1'000'000, kLeastBlocks = 16;
+constexpr size_t kMostAccessesKept = 8 << 20, kMostOverwritten = 2 << 20;
+
+// A kernel whose addresses hang on its data fails every trial. So trials are paid for in credit, of which a
+// block that is checked in full earns one.
+constexpr int kCreditForSuccess = 64, kCostOfFailure = 256, kMostCredit = 64 * kCostOfFailure;
+
+struct History {
+  std::unordered_map<std::uint64_t, const Pattern*> patterns;  // by digest
+  std::uint64_t instructions = 0;                              // in earlier launches
+  int credit = 3 * kCostOfFailure;
+};
+
+struct Trials {
+  std::map<void (*)(), History> kernels;
+  std::deque<Pattern> patterns;
+  size_t accesses_kept = 0;
+  History* history = nullptr;  // of the running kernel
+
+  // Of the latest trial.
+  std::uint64_t serial = 0;
+  std::vector<Visit> visits;
+  struct Visited {
+    std::uint64_t serial;
+    size_t place;
+  };
+  std::unordered_map<Address, Visited> visited;  // by site and access
+  std::vector<Trial::Overwritten> overwritten;
+  bool failed = false;
+  std::optional<std::uint64_t> unmatched;  // its digest, if it ran to its end and failed
+  Pattern recorded;                        // as that block is run again
+};
+
+void keep_old_value(Range range) {
+  std::vector<Trial::Overwritten>& kept = the<Trials>().overwritten;
+  for (Address at = range.begin; at < range.end; at += sizeof kept[0].value) {
+    if (trial.next == trial.room_end) {
+      const size_t used = kept.size();
+      if (used >= kMostOverwritten) fail_if_on_trial();
+      kept.resize(std::max<size_t>(2 * used, 1024));
+      trial.next = kept.data() + used;
+      trial.room_end = kept.data() + kept.size();
+    }
+    Trial::Overwritten& old = *trial.next++;
+    old = {at, std::min(sizeof old.value, range.end - at), {}};
+    std::memcpy(&old.value, pointer_to(at), old.bytes);
+  }
+}
+
+// Memory gets its poison late (Allocation::prepare), but that must not be after a write.
+void prepare_for_writing(Reach& reach, Range range) {
+  constexpr Address kStep = 2 << 20;
+  if (reach.prepared.holds(range.begin, range.size())) return;
+  const Range old = reach.prepared;
+  reach.prepared = old.hull(reach.allowed.common({range.begin & -kStep, (range.end + kStep) & -kStep}));
+  Allocation& allocation = reach.shadow->allocation;
+  allocation.prepare({reach.prepared.begin, old.empty() ? reach.prepared.end : old.begin});
+  if (!old.empty()) allocation.prepare({old.end, reach.prepared.end});
+}
+
+void stop_following() {
+  Trials& trials = the<Trials>();
+  for (const Visit& visit : trials.visits) trial.slot(visit.site).site = nullptr;
+  if (trial.checking == Checking::in_full_and_recorded) trials.recorded = {};
+  trial.checking = Checking::in_full;
+  is_in_step = false;
+}
+
+// The first block finds out where the instructions go. Order between blocks, by fences or by waiting, is
+// beyond a pattern.
+bool may_try_block(const History& history) {
+  const Grid& grid = *this_grid;
+  return history.credit > 0 && history.instructions + grid.instructions >= kInstructionsBeforeTrials &&
+         grid.started > 1 && grid.live.size() == 1 && !grid.has_fenced && !has_block_atomics &&
+         !is_debugged();
+}
+
+}  // namespace
+
+bool follow_access(Range range, Access access, Site site, bool varies) {
+  const RunningAs as(Running::runtime);
+  if (this_gpu_thread->fiber.stack().holds(range.begin)) return access != Access::atomic;
+  const bool on_trial = trial.checking == Checking::on_trial;
+  if (on_trial && !is_in_step) get_in_step();
+  Trials& trials = the<Trials>();
+  const Address key = address_of(site) * 4 + static_cast<Address>(access);
+  Trials::Visited& visited = trials.visited[key];
+  if (visited.serial != trials.serial) {
+    if (!on_trial) return stop_following(), false;
+    visited = {trials.serial, trials.visits.size()};
+    trials.visits.push_back({site, access, range.begin, known_reach(range, access, site)});
+  }
+  const Visit& visit = trials.visits[visited.place];
+  if (visit.reach == nullptr || !visit.reach->allowed.holds(range.begin, range.size()))
+    return leave_patterns(), false;
+  const Address origin = visit.first - (key << 24);
+  trial.mix(range.begin - origin);
+  if (varies) trial.mix(range.size());
+
+  if (!on_trial) {
+    trials.recorded.add(visited.place, visit, range);
+    if (trials.accesses_kept + trials.recorded.accesses_kept() > kMostAccessesKept) stop_following();
+    return false;
+  }
+  if (access != Access::read) {
+    prepare_for_writing(*visit.reach, range);
+    keep_old_value(range);
+  }
+  const Range writable = visit.reach->prepared;
+  if (!varies) trial.slot(site) = {site, origin, writable.begin, writable.size() - range.size() + 1};
+  return true;
+}
+
+void choose_checking() {
+  if (!checked || this_grid->blocks < kLeastBlocks) return;
+  Trials& trials = the<Trials>();
+  if (trials.history == nullptr) trials.history = &trials.kernels[this_grid->kernel.run_thread];
+  History& history = *trials.history;
+  trial.blocks_digest = 0;
+  if (std::exchange(trials.failed, false)) {
+    if (!trials.unmatched) return;
+    trial.checking = Checking::in_full_and_recorded;
+    trials.recorded = Pattern(trials.visits);
+  } else if (may_try_block(history)) {
+    trial.checking = Checking::on_trial;
+    trial.next = trials.overwritten.data();
+    ++trials.serial;
+    trials.visits.clear();
+    trials.unmatched.reset();
+    begin_trial_waits();
+  } else if (history.credit <= 0) {
+    ++history.credit;
+  }
+}
+
+void judge_block() {
+  if (trial.checking == Checking::in_full) return;
+  Trials& trials = the<Trials>();
+  History& history = *trials.history;
+  if (trial.checking == Checking::on_trial) {
+    const auto pattern = history.patterns.find(trial.blocks_digest);
+    if (pattern == history.patterns.end() || !pattern->second->fits(trials.visits)) {
+      trials.unmatched = trial.blocks_digest;
+      fail_if_on_trial();
+    }
+    pattern->second->apply(trials.visits);
+    history.credit = std::min(history.credit + kCreditForSuccess, kMostCredit);
+  } else if (trials.unmatched == trial.blocks_digest && trials.recorded.finish(trials.visits)) {
+    trials.accesses_kept += trials.recorded.accesses_kept() + trials.visits.size();
+    history.patterns[trial.blocks_digest] = &trials.patterns.emplace_back(std::move(trials.recorded));
+  }
+  stop_following();
+}
+
+void fail_if_on_trial() {
+  if (trial.checking != Checking::on_trial) return;
+  running = Running::runtime;
+  the<Trials>().failed = true;
+  stop_following();
+  leave_threads();
+}
+
+void leave_patterns() {
+  if (trial.checking == Checking::in_full) return;
+  const RunningAs as(Running::runtime);
+  fail_if_on_trial();
+  stop_following();
+}
+
+void fail_if_astray() {
+  if (instructions > 2 * this_grid->most_instructions) leave_patterns();
+}
+
+bool undo_failed_trial() {
+  Trials& trials = the<Trials>();
+  if (!trials.failed) return false;
+  while (trial.next != trials.overwritten.data()) {
+    const Trial::Overwritten& old = *--trial.next;
+    std::memcpy(pointer_to(old.address), &old.value, old.bytes);
+  }
+  trials.history->credit -= kCostOfFailure;
+  return true;
+}
+
+void end_trials() {
+  Trials& trials = the<Trials>();
+  if (trials.history == nullptr) return;
+  std::exchange(trials.history, nullptr)->instructions += this_grid->instructions;
+  Pattern::end_launch();
+  if (trials.accesses_kept < kMostAccessesKept / 2) return;
+  trials.kernels.clear();
+  trials.patterns.clear();
+  trials.accesses_kept = 0;
+}
+
+}  // namespace gpusim

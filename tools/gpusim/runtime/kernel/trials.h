@@ -1,0 +1,81 @@
+// Most blocks of a large launch do what an earlier block did, at other addresses. So a block is run on trial:
+// its accesses only go into a digest, and what it overwrites is kept. If the digest is that of a Pattern that
+// fits, the block stands. If not, or if it does anything that would show, it is undone and checked in full.
+
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "kernel/hash.h"
+
+namespace gpusim {
+
+enum class Checking : std::uint8_t { in_full, in_full_and_recorded, on_trial };
+
+// The running thread is on trial, and has passed no barrier that it has yet to wait for (trial_waits.h).
+inline thread_local constinit bool is_in_step = false;
+
+struct Trial {
+  // An instruction that the block has run before.
+  struct Slot {
+    Site site;
+    Address origin;  // the digest has its addresses from here
+    Address first;   // it may write at this many places from there
+    size_t places;
+  };
+  struct Overwritten {
+    Address address;
+    size_t bytes;
+    std::array<char, 16> value;
+  };
+
+  Checking checking = Checking::in_full;
+  // Of the running thread's accesses, barriers and meetings. A block's is the sum of its threads', which
+  // does not depend on their order.
+  std::uint64_t digest = 0, blocks_digest = 0;
+  Overwritten *next = nullptr, *room_end = nullptr;
+  Slot slots[4096]{};
+
+  [[gnu::always_inline]] Slot& slot(Site site) { return slots[reinterpret_cast<Address>(site) / 4 % 4096]; }
+  [[gnu::always_inline]] void mix(std::uint64_t value) { digest = mixed(digest, value); }
+
+  // Nearly every access on trial ends here.
+  template <size_t kBytes, Access kAccess>
+  [[gnu::always_inline]] bool takes(Address address, Site site) {
+    const Slot& known = slot(site);
+    if (known.site != site) [[unlikely]]
+      return false;
+    if constexpr (kAccess != Access::read) {
+      if (address - known.first >= known.places || next == room_end) [[unlikely]]
+        return false;
+      Overwritten& old = *next++;
+      old.address = address;
+      old.bytes = kBytes;
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      __builtin_memcpy(&old.value, reinterpret_cast<void*>(address), kBytes);
+    }
+    mix(address - known.origin);
+    return true;
+  }
+};
+inline constinit Trial trial;
+
+// Any other access, unless the block is simply checked in full. True if that is all the checking it needs.
+// `varies` says that the instruction's accesses may be of any size.
+[[gnu::noinline]] bool follow_access(Range range, Access access, Site site, bool varies);
+
+void choose_checking();  // for the block that begins
+void judge_block();      // that has ended. It does not return if the block fails its trial
+
+void fail_if_on_trial();  // and then does not return
+void leave_patterns();    // the same, for what no pattern can stand for
+
+// Now and then. A thread on trial may have read what it should not, and be in a loop that has no end.
+void fail_if_astray();
+
+// For run_grid, when it is back from the threads. True if the running block must begin again.
+bool undo_failed_trial();
+void end_trials();  // of a launch
+
+}  // namespace gpusim

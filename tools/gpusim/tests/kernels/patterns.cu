@@ -1,0 +1,166 @@
+// In a large launch, most blocks are only held to the pattern of an earlier one. Nothing but the simulator's
+// speed may show that. Here block kOdd, late in the launch, is the one that goes wrong.
+
+#include <random>
+#include <vector>
+
+#include "kernel_cases.h"
+
+constexpr int kBlocks = 512, kThreads = 64, kAll = kBlocks * kThreads, kOdd = 400;
+
+// Enough to pass the point where patterns come into use. It touches no memory.
+__device__ __noinline__ int busy(int value) {
+  for (int i = 0; i < 40; ++i) value = value % 2 == 0 ? value / 2 : 3 * value + 1;
+  return value;
+}
+// `usual` but for the odd block. No branch tells the two apart.
+__device__ int odd(bool mended, int usual, int instead) {
+  return usual + (instead - usual) * static_cast<int>(!mended & (blockIdx.x == kOdd));
+}
+
+KERNEL_MISTAKE(one_block_writes_anothers_part, kBlocks, kThreads, "race",
+               "thread 0 of block 400, writes what thread 0 of block 300 writes") {
+  data[odd(mended, blockIdx.x, 300) * kThreads + t] = busy(t) + blockIdx.x;  // blamed
+}
+
+KERNEL_MISTAKE(one_block_writes_what_others_read, kBlocks, kThreads, "race",
+               "thread 0 of block 400, writes what thread 5 of block 300 reads") {
+  const int value = data[thread_index()];                                                 // blamed
+  data[odd(mended, kAll + blockIdx.x * kThreads, 300 * kThreads + 5) + t] = busy(value);  // blamed
+}
+
+KERNEL_MISTAKE(one_block_reads_what_a_later_one_writes, kBlocks, kThreads, "race", "of block 400 reads") {
+  const int value = data[odd(mended, blockIdx.x, kBlocks + 450) * kThreads + t];  // blamed
+  data[kAll + thread_index()] = busy(value);                                      // blamed
+}
+
+KERNEL_MISTAKE(reads_move_onto_the_blocks_own_writes, kBlocks, kThreads, "race") {
+  const int value = data[odd(mended, 0, kAll + 1) + thread_index()];  // blamed
+  data[kAll + thread_index()] = busy(value);                          // blamed
+}
+
+KERNEL_MISTAKE(reads_move_off_the_threads_own_writes, kBlocks, kThreads, "race") {
+  const int value = data[odd(mended, 0, 1) + thread_index()];  // blamed
+  data[thread_index()] = busy(value) + 1;                      // blamed
+}
+
+KERNEL_MISTAKE(one_block_skips_a_barrier, kBlocks, kThreads, "race", "shared memory") {
+  __shared__ int part[kThreads];
+  part[t] = busy(t);  // blamed
+  if (odd(mended, 1, 0) != 0) __syncthreads();
+  data[thread_index()] = part[t ^ 1];  // blamed
+}
+
+KERNEL_MISTAKE(one_block_syncs_too_few_lanes, kBlocks, kThreads, "race") {
+  __shared__ int part[kThreads];
+  part[t] = busy(t);  // blamed
+  __syncwarp(odd(mended, -1, 0xFFFF << (t & 16)));
+  data[thread_index()] = part[t ^ 16];  // blamed
+}
+
+KERNEL_MISTAKE(one_block_waits_at_two_barriers, kBlocks, kThreads, "barrier") {
+  data[thread_index()] = busy(t);
+  if (odd(mended, 0, t % 2) == 0) __syncthreads();  // blamed
+  if (odd(mended, 0, t % 2) != 0) __syncthreads();  // blamed
+}
+
+KERNEL_MISTAKE(one_blocks_lanes_end_early, kBlocks, kThreads, "barrier", "has ended") {
+  if (t >= odd(mended, kThreads, 50)) return;
+  int sum = busy(t);
+  for (int step = 16; step > 0; step /= 2) sum += __shfl_down_sync(kWholeWarp, sum, step);  // blamed
+  if (t % 32 == 0) data[thread_index()] = sum;
+}
+
+KERNEL_MISTAKE(one_block_reads_past_the_end, kBlocks, kThreads, "out-of-bounds", "thread 63 of block 400") {
+  data[thread_index()] = busy(data[odd(mended, kAll, kData - kThreads + 1) + t]);  // blamed
+}
+
+KERNEL_MISTAKE(one_thread_reads_from_nowhere, kBlocks, kThreads, "out-of-bounds", "thread 9 of block 400") {
+  data[thread_index()] = busy(data[kAll + t + (t == 9) * odd(mended, 0, 1) * (1LL << 44)]);  // blamed
+}
+
+KERNEL_MISTAKE(one_block_reads_unwritten_shared_memory, kBlocks, kThreads, "uninitialized") {
+  __shared__ int part[2 * kThreads];
+  part[t] = busy(t);
+  __syncthreads();
+  data[thread_index()] = part[odd(mended, 0, kThreads) + t];  // blamed
+}
+
+__global__ void copy_all(const int* in, int* out) { out[thread_index()] = busy(in[thread_index()]); }
+constexpr int kLineOfCopy = __LINE__ - 1;
+
+MISTAKE(one_word_has_no_value, "uninitialized", "thread 7 of block 400") {
+  constexpr int kGap = kOdd * kThreads + 7;
+  int* in = on_device(kAll);
+  OK(cudaMemset(in, 0, (kGap + (mended ? 1 : 0)) * sizeof(int)));
+  OK(cudaMemset(in + kGap + 1, 0, (kAll - kGap - 1) * sizeof(int)));
+  blame(kLineOfCopy);
+  copy_all<<<kBlocks, kThreads>>>(in, on_device(kAll));
+}
+
+__global__ void every_other(int* out) { out[2 * thread_index()] = busy(thread_index()); }
+
+MISTAKE(footprints_are_exact, "race") {
+  int* out = zeros_on_device(2 * kAll);
+  every_other<<<kBlocks, kThreads, 0, new_stream()>>>(out);
+  BLAME(cudaMemsetAsync(out + 2 * kOdd * kThreads + (mended ? 1 : 0), 0, sizeof(int), new_stream()));
+}
+
+// A block's length, its barriers and its shuffles all hang on its entry in `shapes`.
+__global__ void sum_parts(const int* shapes, int* data, int* total) {
+  __shared__ int part[kThreads];
+  const int t = threadIdx.x, shape = shapes[blockIdx.x];
+  part[t] = t < kThreads - shape ? ++data[thread_index()] : 0;
+  for (int half = kThreads / 2; half >= 32 >> shape; half /= 2) {
+    __syncthreads();
+    if (t < half) part[t] += part[t + half];
+  }
+  const int evens = __syncthreads_count(t % 2 == 0);
+  int sum = t < 32 >> shape ? part[t] : 0;
+  for (int step = 16; step > 0; step /= 2) sum += __shfl_xor_sync(kWholeWarp, sum, step);
+  for (int turn = 0; turn < 70; ++turn) sum = __shfl_sync(kWholeWarp, sum + t, t + 1) - (t + 1) % 32;
+  if (t == 0) atomicAdd(total, sum + evens);
+}
+
+CORRECT(failed_trials_leave_no_trace) {
+  std::mt19937 random(5);
+  std::vector<int> shapes(kBlocks);
+  int expected = 0;
+  for (int& shape : shapes) {
+    shape = random() % 8 == 0 ? static_cast<int>(random() % 6) : 0;
+    expected += (1 + 2) * (kThreads - shape) + kThreads;
+  }
+  int *on_card = on_device(kBlocks), *data = zeros_on_device(kAll), *total = zeros_on_device(1);
+  OK(cudaMemcpy(on_card, shapes.data(), kBlocks * sizeof(int), kUp));
+  for (int launch = 0; launch < 2; ++launch) sum_parts<<<kBlocks, kThreads>>>(on_card, data, total);
+  EXPECT(fetch(total) == expected);
+}
+
+__global__ void talk_late(int* out) {
+  out[thread_index()] += busy(thread_index());
+  if (thread_index() == kOdd * kThreads) printf("once ");
+}
+CASE(text_is_printed_once) {
+  const Outcome outcome = in_child([] {
+    talk_late<<<kBlocks, kThreads>>>(zeros_on_device(kAll));
+    OK(cudaDeviceSynchronize());
+  });
+  EXPECT(outcome.printed == "once ");
+}
+
+// The first launch is too short for patterns, and the last is made of them.
+__global__ void add_columns(int* data, int* total) {
+  data[threadIdx.x * 32 + blockIdx.x] += 1;
+  if (threadIdx.x % 4 == 0) atomicAdd(total, 1);
+}
+CORRECT(modelled_time_is_the_same) {
+  int *data = zeros_on_device(32 * 512), *total = zeros_on_device(1);
+  fill<<<1, 1>>>(total, 0);
+  const auto launch = [&] { add_columns<<<32, 512>>>(data, total); };
+  launch();
+  const double first = time_of(launch);
+  for (int i = 0; i < 8; ++i) launch();
+  EXPECT(fabs(time_of(launch) / first - 1) < 1e-4 && fetch(total) == 11 * 32 * 128);
+}
+
+int main(int argc, char** argv) { return run_case(argc, argv); }
