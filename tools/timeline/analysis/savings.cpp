@@ -10,11 +10,36 @@ namespace {
 constexpr double kLeastSaving = 0.05;  // of the chart's time
 constexpr double kFewCalls = 10'000;   // less is within the error of a replay
 constexpr double kLeastOfAFrame = 0.15;
+constexpr std::size_t kOperationsInPart = 1 << 14;
+
+// A long chart is replayed a part at a time, in little memory. What overlaps across a cut hardly counts.
+std::vector<Chart> parts_of(const Chart& chart) {
+  std::vector<Chart> parts;
+  Chart rest = chart;
+  while (rest.operations.size() > 2 * kOperationsInPart) {
+    const Time cut = rest.operations[kOperationsInPart].issued + 1;
+    const auto operation = std::ranges::lower_bound(rest.operations, cut, {}, &Operation::issued);
+    if (operation == rest.operations.end()) break;
+    const auto wait = std::ranges::lower_bound(rest.waits, operation->issued, {}, &Wait::start);
+    Chart& part = parts.emplace_back(rest);
+    part.operations = {rest.operations.begin(), operation};
+    part.waits = {rest.waits.begin(), wait};
+    rest.operations = {operation, rest.operations.end()};
+    rest.waits = {wait, rest.waits.end()};
+    rest.start = operation->issued;
+  }
+  parts.push_back(rest);
+  return parts;
+}
 
 class Estimator {
  public:
   Estimator(const Chart& chart, const std::vector<Advice>& proposed)
-      : chart_(chart), proposed_(proposed), links_(chart), as_is_(replay(chart, links_, plan_of(chart))) {}
+      : chart_(chart),
+        proposed_(proposed),
+        links_(chart),
+        parts_(parts_of(chart)),
+        as_is_(time_with([](const Advice&) { return false; })) {}
 
   double alone(const Advice& advice) const {
     if (advice.estimate) return advice.estimate(as_is_, links_);
@@ -29,12 +54,16 @@ class Estimator {
   }
 
  private:
-  double time_with(auto chosen) const {
-    Plan plan = plan_of(chart_);  // made afresh, since a large chart's takes much memory
-    for (const Advice& advice : proposed_) {
-      if (advice.apply && chosen(advice)) advice.apply(plan, links_);
+  double time_with(const std::function<bool(const Advice&)>& chosen) const {
+    double time = 0;
+    for (const Chart& part : parts_) {
+      Plan plan = plan_of(part);
+      for (const Advice& advice : proposed_) {
+        if (advice.apply && chosen(advice)) advice.apply(plan, links_);
+      }
+      time += replay(part, links_, plan);
     }
-    return replay(chart_, links_, plan);
+    return time;
   }
 
   // A replay that is slower than the run overstates its savings too.
@@ -45,6 +74,7 @@ class Estimator {
   const Chart& chart_;
   const std::vector<Advice>& proposed_;
   Links links_;
+  std::vector<Chart> parts_;
   double as_is_;
 };
 

@@ -249,6 +249,18 @@ TEST(Findings, PageFaultsCountInKernelsOnTheHostAndAsMigrations) {
   }
 }
 
+TEST(Findings, ALongChartSavesTheSameShareAsAShortOne) {
+  const auto share_saved = [](Time copies) {
+    Sketch s;
+    for (Time i = 0; i < copies; ++i)
+      s.add(Kind::upload, 1, 10 * kUs * i, 10 * kUs * i + 2 * kUs).bytes = 256;
+    s.add(Kind::kernel, 1, 10 * kUs * copies, 20 * kUs * copies);
+    const std::string gain = s.reports().at(0).findings.at(0).gain;
+    return gain.substr(gain.find('('));
+  };
+  EXPECT_EQ(share_saved(100'000), share_saved(10'000));
+}
+
 TEST(Findings, TheHostsOwnWorkExplainsAnIdleGpu) {
   Sketch s;
   s.add(Kind::kernel, 1, 0, 100 * kUs);
