@@ -19,7 +19,7 @@ namespace {
 
 constexpr std::uint64_t kFirstHandle = 0x100;  // clear of cudaStreamLegacy and cudaStreamPerThread
 
-constexpr double kMostWorkInPoll = 1;  // a loop that does more between its queries is not just waiting
+constexpr double kLongestPoll = 1000;
 thread_local std::optional<double> polling_since;
 bool per_thread_default = false;
 
@@ -143,8 +143,7 @@ Call::Call(const char* call_name, Site call_site) : CallAt{call_name, call_site}
 
 Call::~Call() {
   this_host_thread().in_call = nullptr;
-  if (!polled_in_vain_) note_change();
-  if (!polled_in_vain_) polling_since.reset();
+  if (!polled_in_vain_) spinning.acted = true, polling_since.reset();
   if (!held_ || !tracing()) return;
   record(trace::Wait{thread_number(), trace_time(start_), trace_time(the<Schedule>().now()), name}, site);
 }
@@ -188,7 +187,8 @@ void Call::poll(const Operations& all) {
   polled_in_vain_ = true;
   polling_since = polling_since.value_or(start_);
   const double now = the<Schedule>().now();
-  gpusim::wait_for({.until = now + (now - *polling_since) / 8, .for_any_task = true});
+  gpusim::wait_for({.until = now + std::min((now - *polling_since) / 8, kLongestPoll), .for_any_task = true});
+  note_idling("keeps asking about its work");
   throw Refusal{cudaErrorNotReady};
 }
 

@@ -44,8 +44,18 @@ void on_use(const void* from, size_t bytes, Site site, const char* by) {
   if (heap_matters()) if_watched(from, bytes, [&](Range range) { check_library_use(range, site, by); });
 }
 
+void* allocated(void* block, size_t bytes) {
+  if (block == nullptr) return nullptr;
+  const Range range{reinterpret_cast<Address>(block), reinterpret_cast<Address>(block) + bytes};
+  prefer_large_pages(range);
+  forget_shared_accesses(range);  // a library may have freed it unseen
+  return block;
+}
+
 bool may_free(void* pointer, Site site) {
   if (!on_free(pointer, site)) return false;
+  if (has_had_threads && takes_turns())
+    forget_shared_accesses({address_of(pointer), address_of(pointer) + malloc_usable_size(pointer)});
   if (!heap_matters()) return true;
   const Lock lock;
   look_at_last_store();
@@ -89,6 +99,7 @@ GPUSIM_WRAP(void*, _ZNSo5writeEPKcl, (void* stream, const char* from, long n), (
 
 GPUSIM_WRAP(void, free, (void* p), (p), FREES(p))
 GPUSIM_WRAP(void*, realloc, (void* p, size_t n), (p, n), may_free(p, GPUSIM_CALLER))
+GPUSIM_WRAP(int, munmap, (void* p, size_t n), (p, n), forget_shared_accesses({address_of(p), address_of(p) + n}))
 GPUSIM_WRAP(void, _ZdlPv, (void* p), (p), FREES(p))  // the forms of delete
 GPUSIM_WRAP(void, _ZdaPv, (void* p), (p), FREES(p))
 GPUSIM_WRAP(void, _ZdlPvm, (void* p, size_t n), (p, n), FREES(p))
@@ -96,14 +107,9 @@ GPUSIM_WRAP(void, _ZdaPvm, (void* p, size_t n), (p, n), FREES(p))
 GPUSIM_WRAP(void, _ZdlPvmSt11align_val_t, (void* p, size_t n, size_t align), (p, n, align), FREES(p))
 // clang-format on
 
-#define GPUSIM_WRAP_ALLOCATION(name)                                                                    \
-  extern "C" void* __real_##name(size_t bytes);                                                         \
-  extern "C" void* __wrap_##name(size_t bytes) {                                                        \
-    void* block = __real_##name(bytes);                                                                 \
-    if (block != nullptr)                                                                               \
-      prefer_large_pages({reinterpret_cast<Address>(block), reinterpret_cast<Address>(block) + bytes}); \
-    return block;                                                                                       \
-  }
+#define GPUSIM_WRAP_ALLOCATION(name)            \
+  extern "C" void* __real_##name(size_t bytes); \
+  extern "C" void* __wrap_##name(size_t bytes) { return allocated(__real_##name(bytes), bytes); }
 
 GPUSIM_WRAP_ALLOCATION(malloc)
 GPUSIM_WRAP_ALLOCATION(_Znwm)  // the forms of new

@@ -47,12 +47,12 @@ timespec timespec_of(double microseconds) {
 
 timespec read_clock(clockid_t clock, bool tell = true) {
   const Lock lock;
-  note_change();
+  spinning.read_clock = true;
   if (tell) say_that_times_are_modelled();
   host_counts.library += host_cost::kReadClock;
   double now = host_time();
   if (clock == CLOCK_THREAD_CPUTIME_ID) {
-    now -= this_host_thread().born + this_host_thread().rested;
+    now = cpu_time_of(this_host_thread());
   } else if (is_cpu_clock(clock)) {
     now = process_cpu_time();
   }
@@ -76,6 +76,7 @@ int sleep_for(double time, timespec* left) {
     error = clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &end, nullptr);
   }
   self.sleeps = false;
+  note_idling("keeps sleeping");
   if (error != 0 && left != nullptr) {
     timespec now{};
     clock_gettime(CLOCK_MONOTONIC, &now);

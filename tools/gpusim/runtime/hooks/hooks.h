@@ -38,7 +38,7 @@ inline void on_bytes(const volatile void* pointer, size_t bytes, Access access, 
   count_host_bytes(range);
   if (now == Running::host_function || is_watched(range, access)) {
     check_host_access(range, access, site, by);
-  } else if (watch::is_shared(range.begin)) {
+  } else if (watch::is_shared(range.begin, site)) {
     note_shared_access(range, access, site, by);
   }
 }

@@ -41,7 +41,7 @@ template <size_t kBytes, Access kAccess>
 [[gnu::always_inline]] inline void check_by_host(Address address, Site site, bool is_volatile) {
   if (running == Running::host_function || watch::wants(address, kAccess, site)) [[unlikely]] {
     check_host_access({address, address + kBytes}, kAccess, site, "the host", is_volatile);
-  } else if (!is_volatile && watch::is_shared(address)) [[unlikely]] {
+  } else if (!is_volatile && watch::is_shared(address, site)) [[unlikely]] {
     note_shared_access({address, address + kBytes}, kAccess, site, "the host");
   }
 }

@@ -152,13 +152,14 @@ void gpusim::on_host_signal(Address address, bool reads, bool writes) {
   }
 
 // The four ways to take a lock: waiting, trying, and until a time by either clock.
-#define GPUSIM_LOCKS(Type, what, lock, try_lock, timed_lock, clock_lock)                                   \
-  GPUSIM_HOOK(lock, (Type * p) noexcept, (p), take(p, what, {}, [=] { return GPUSIM_REAL(try_lock)(p); })) \
-  GPUSIM_HOOK(try_lock, (Type * p) noexcept, (p),                                                          \
-              take(p, nullptr, {}, [=] { return GPUSIM_REAL(try_lock)(p); }))                              \
-  GPUSIM_HOOK(timed_lock, (Type * p, const timespec* t) noexcept, (p, t),                                  \
-              take(p, what, {CLOCK_REALTIME, t}, [=] { return GPUSIM_REAL(try_lock)(p); }))                \
-  GPUSIM_HOOK(clock_lock, (Type * p, clockid_t c, const timespec* t) noexcept, (p, c, t),                  \
+#define GPUSIM_LOCKS(Type, what, lock, try_lock, timed_lock, clock_lock)                    \
+  GPUSIM_HOOK(lock, (Type * p) noexcept, (p), note_poll(__builtin_return_address(0)),       \
+              take(p, what, {}, [=] { return GPUSIM_REAL(try_lock)(p); }))                  \
+  GPUSIM_HOOK(try_lock, (Type * p) noexcept, (p), note_poll(__builtin_return_address(0)),   \
+              take(p, nullptr, {}, [=] { return GPUSIM_REAL(try_lock)(p); }))               \
+  GPUSIM_HOOK(timed_lock, (Type * p, const timespec* t) noexcept, (p, t),                   \
+              take(p, what, {CLOCK_REALTIME, t}, [=] { return GPUSIM_REAL(try_lock)(p); })) \
+  GPUSIM_HOOK(clock_lock, (Type * p, clockid_t c, const timespec* t) noexcept, (p, c, t),   \
               take(p, what, {c, t}, [=] { return GPUSIM_REAL(try_lock)(p); }))
 #define GPUSIM_UNLOCK(Type, unlock, waiters) \
   GPUSIM_HOOK(unlock, (Type * p) noexcept, (p), give(p, waiters, [=] { return GPUSIM_REAL(unlock)(p); }))

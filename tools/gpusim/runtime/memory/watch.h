@@ -33,8 +33,15 @@ extern Reasons* tables[kTables];
 }
 
 inline constinit bool sharing = false;  // several threads are at work
-[[gnu::always_inline]] inline bool is_shared(Address address) {
-  return sharing && count_of(&Reasons::pinned, address) != 0;
+inline thread_local constinit std::uint16_t accesses_by_site[4096] = {};
+
+// Whether to log an access for the work that other threads issue. All to pinned memory are logged. Others are
+// too many, so a place in the code has its first few logged, and then its 32nd, its 64th and so on.
+[[gnu::always_inline]] inline bool is_shared(Address address, Site site) {
+  if (!sharing) return false;
+  if (count_of(&Reasons::pinned, address) != 0) return true;
+  const unsigned earlier = accesses_by_site[reinterpret_cast<Address>(site) % 4096]++;
+  return earlier < 16 || (earlier & (earlier + 1)) == 0;
 }
 
 // How many of the reasons concern memory that may have come from malloc or new.

@@ -42,6 +42,7 @@ void AccessLog::add(const EarlyAccess& access) {
 }
 
 void AccessLog::remove(Range range) {
+  if (empty()) return;
   end_runs();
   kept_.each_overlapping(range, [&](auto entry) { kept_.erase(entry), --count_; });
 }
@@ -78,6 +79,12 @@ void note_shared_access(Range range, Access access, Site site, const char* by) {
   const HostThread& self = this_host_thread();
   if (!self.away) the<SharedAccesses>().add({range, access, site, by, self.number});
   instructions = so_far;
+}
+
+void forget_shared_accesses(Range range) {
+  if (!has_had_threads || !takes_turns()) return;
+  const Lock lock;
+  the<SharedAccesses>().remove(range);
 }
 
 std::uint64_t seal_accesses() {

@@ -52,11 +52,13 @@ class EarlyAccesses : public AccessLog {
   int waiting_functions_ = 0;
 };
 
-// Those to pinned memory while there are several threads, for the work that the others issue.
+// Those made while there are several threads, for the work that the others issue.
 struct SharedAccesses : AccessLog {
-  SharedAccesses() : AccessLog(1 << 12) {}
+  SharedAccesses() : AccessLog(1 << 14) {}
 };
-void note_shared_access(Range range, Access access, Site site, const char* by);  // this needs no lock
+// These two need no lock.
+void note_shared_access(Range range, Access access, Site site, const char* by);
+void forget_shared_accesses(Range range);  // the memory is changing hands
 
 // Those so far have numbers up to the result, and all later ones higher.
 std::uint64_t seal_accesses();

@@ -43,8 +43,7 @@ void check_host_access(Range range, Access access, Site site, const char* by, bo
                                     allocation != nullptr ? allocation->space : Space::pageable, site)) {
     the<Races>().check_host(range, access, site, by);
     if (the<EarlyAccesses>().is_open()) the<EarlyAccesses>().add({range, access, site, by});
-    if (watch::sharing && allocation != nullptr && allocation->on_host())
-      note_shared_access(range, access, site, by);
+    if (watch::is_shared(range.begin, site)) note_shared_access(range, access, site, by);
   }
   if (allocation != nullptr && allocation->managed) migrate_for_host(*allocation, range, access, site, by);
 }

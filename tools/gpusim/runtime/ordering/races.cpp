@@ -71,12 +71,14 @@ void check_against_early_accesses(const Footprint& footprint) {
   });
 }
 
-void check_against_other_threads(const Footprint& footprint) {
+void check_against_other_threads(Operation& operation, const Footprint& footprint) {
   const HostThread& self = this_host_thread();
   the<SharedAccesses>().each_after(self.knows.accesses, footprint.range, [&](const EarlyAccess& early) {
     if (early.thread == self.number || !conflict(early.access, footprint.access)) return;
+    Footprint owned = footprint;
+    owned.owner = &operation;
     check_against_host(
-        footprint, early.range, early.access, early.site, early.by,
+        owned, early.range, early.access, early.site, early.by,
         "another thread issues that work, and nothing orders the two; let one thread wait for the "
         "other, with a join, a mutex or an atomic, and wait for the work before using its results");
   });
@@ -111,7 +113,8 @@ void Races::each_rival(Range range, Access access, const Operation* after, Visit
   if (access != Access::read) list_for(Access::read).each_overlapping(range, search);
 }
 
-void Races::check(const Operation& operation, const Footprint& footprint) {
+void Races::check(Operation& operation, const Footprint& footprint) {
+  if (!operation.late && !operation.is_host_function) check_against_other_threads(operation, footprint);
   each_rival(footprint.range, footprint.access, &operation, [&](Entry entry) {
     const Footprint& earlier = entry.footprint();
     const Operation& other = *earlier.owner;
@@ -152,11 +155,7 @@ void Races::drop_repeated(const Operation& operation, const Footprint& footprint
 void Races::add(Operation& operation, Footprint footprint) {
   check(operation, footprint);
   footprint.owner = &operation;
-  if (operation.late) {
-    check_against_early_accesses(footprint);
-  } else if (!operation.is_host_function) {
-    check_against_other_threads(footprint);
-  }
+  if (operation.late) check_against_early_accesses(footprint);
   watch_host_pages(footprint, +1);
   const Range range = footprint.range;
   Allocation* allocation = the<Memory>().near(range.begin);

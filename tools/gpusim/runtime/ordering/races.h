@@ -50,7 +50,7 @@ class Races {
   };
 
   // Reports each race that the footprint has with those of other operations. `add` also keeps it.
-  void check(const Operation& operation, const Footprint& footprint);
+  void check(Operation& operation, const Footprint& footprint);
   void add(Operation& operation, Footprint footprint);
 
   // The same check for host code, which follows only what it has waited for. `by` names a library call.

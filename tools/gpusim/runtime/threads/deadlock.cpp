@@ -4,7 +4,9 @@
 #include <unwind.h>
 
 #include <bit>
+#include <chrono>
 #include <csignal>
+#include <cstdio>
 #include <utility>
 
 #include "lines.h"
@@ -12,12 +14,16 @@
 #include "ordering/streams.h"
 #include "report.h"
 #include "threads/turns.h"
+#include "time/host_work.h"
 
 namespace gpusim {
 namespace {
 
 constexpr int kRoundsInVain = 16;
 constexpr size_t kMostThreadsNamed = 6;
+constexpr double kPollsInSleep = 100;  // between sleeps, a loop that waits may do as much as in so many
+constexpr double kSkipped = 1.0 / 64, kLongestSkip = 10'000;  // the first is a share of the time spun
+constexpr const char* kSpins = "keeps reading a flag";
 
 std::uint64_t mixed(std::uint64_t hash, std::uint64_t word) {
   return (std::rotl(hash, 23) ^ word) * 0x9E3779B97F4A7C15;
@@ -67,19 +73,17 @@ std::string describe_wait(const HostThread& thread) {
   const std::string who = thread.host_function != nullptr ? thread.host_function->describe()
                           : thread.number == 1            ? "the main thread"
                                                           : "thread " + std::to_string(thread.number);
-  const bool spins = thread.spins_in_vain > 0;
-  Site site = spins ? thread.spins_at : thread.in_call;
+  const char* idles = thread.spins_in_vain > 0 ? kSpins : thread.idles;
+  Site site = idles == kSpins ? thread.spins_at : thread.in_call;
   // A wait inside the standard library is named by the program's own call.
-  const auto own = std::ranges::find_if(
-      thread.callers, [](Site caller) { return caller != nullptr && !line_of(caller).empty(); });
-  if (!spins && site == nullptr && own != thread.callers.end()) site = *own;
-  return who + (spins ? " keeps reading a flag" : std::string(" waits for ") + thread.waiting.what) +
+  if (site == nullptr || line_of(site).empty())
+    site = own_call(std::vector<Site>(thread.callers.begin(), thread.callers.end()), site);
+  return who +
+         (idles != nullptr ? std::string(" ") + idles : std::string(" waits for ") + thread.waiting.what) +
          (site != nullptr ? " at " + lines_to(site) : "");
 }
 
-}  // namespace
-
-void name_deadlock() {
+std::string describe_waits() {
   std::string waits;
   size_t count = 0;
   for (const HostThread& thread : host_threads()) {
@@ -87,8 +91,65 @@ void name_deadlock() {
       waits += (count > 1 ? "; " : "") + describe_wait(thread);
   }
   if (count > kMostThreadsNamed) waits += "; and " + std::to_string(count - kMostThreadsNamed) + " more wait";
+  return waits;
+}
+
+// A loop that counts, sleeps or looks at a clock may end by itself, or by something outside the program. So
+// there is no verdict on it. But if no thread has done anything else for long in real time, the user is told.
+class Standstill {
+ public:
+  void end() {
+    looks_ = 0;
+    for (HostThread& thread : host_threads()) thread.idles = nullptr;
+  }
+
+  void go_on(const char* how) {
+    if (told_ || the<Schedule>().is_busy()) return end();
+    if (const auto now = std::chrono::steady_clock::now(); now >= next_look_)
+      ++looks_, next_look_ = now + kBetweenLooks;
+    if (looks_ < kLeastLooks) return;
+    // From here on, each thread that can run must show that it is still in such a loop.
+    HostThread& self = this_host_thread();
+    if (std::exchange(self.idles, how) == nullptr) remember_callers(self);
+    const auto is_stuck = [](const HostThread& thread) {
+      return thread.idles != nullptr || !will_go_on(thread);
+    };
+    if (!std::ranges::all_of(host_threads(), is_stuck) || handles_signals()) return;
+    std::fprintf(stderr,
+                 "Note: nothing has happened for a while: %s. Unless such a loop ends by itself, this is a "
+                 "deadlock.\n",
+                 describe_waits().c_str());
+    told_ = true;
+  }
+
+ private:
+  static constexpr std::chrono::milliseconds kBetweenLooks{400};
+  static constexpr int kLeastLooks = 6;
+
+  std::chrono::steady_clock::time_point next_look_;
+  int looks_ = 0;
+  bool told_ = false;
+};
+
+// Whether this thread has done next to nothing since it was last asked, in so many turns of a loop.
+bool has_only_waited(double turns) {
+  const double worked = this_host_thread().worked + counted_time();
+  return worked - std::exchange(spinning.worked, worked) < turns * kMostWorkInPoll && !spinning.acted;
+}
+
+}  // namespace
+
+void note_idling(const char* how) {
+  if (!checked) return;
+  has_only_waited(kPollsInSleep) ? the<Standstill>().go_on(how) : the<Standstill>().end();
+  spinning.acted = false;
+  spinning.state = 0;
+}
+
+void name_deadlock() {
+  for (HostThread& thread : host_threads()) thread.idles = nullptr;
   const bool in_stream = std::ranges::any_of(host_threads(), &HostThread::host_function);
-  diagnose("deadlock", "nothing can go on: " + waits,
+  diagnose("deadlock", "nothing can go on: " + describe_waits(),
            in_stream ? "a host function holds up its stream and the device's other host functions, so never "
                        "wait for those while it waits for you; let go of its mutex first"
                      : "see that something ends each wait, and that all threads take mutexes in one order");
@@ -99,13 +160,16 @@ void end_round_of_polls(Site site) {
   const Lock lock;
   HostThread& self = this_host_thread();
   const std::uint64_t state = state_at(site);
-  const bool wrote = std::exchange(watch::this_thread.written, 0) != 0 || spinning.changed;
-  const bool same = std::exchange(spinning.state, state) == state && state != 0 && !wrote;
+  const Address written = std::exchange(watch::this_thread.written, 0);
+  const bool same = std::exchange(spinning.state, state) == state && state != 0 && written == 0 &&
+                    !spinning.acted && !spinning.read_clock;
+  const bool idles = std::exchange(spinning.written, written) == written && has_only_waited(spinning.polls);
   spinning.polls = 0;
-  spinning.changed = false;
+  spinning.acted = spinning.read_clock = false;
   spinning.site = self.spins_at = site;
   self.spins_in_vain = same ? self.spins_in_vain + 1 : 0;
-  if (!same) return;
+  idles ? the<Standstill>().go_on(kSpins) : the<Standstill>().end();
+  if (!same) return void(spinning.changed_at = the<Schedule>().now());
   if (the<Schedule>().is_busy() || handles_signals() || !std::ranges::all_of(host_threads(), cannot_go_on)) {
     for (HostThread& thread : host_threads()) thread.spins_in_vain = std::min(thread.spins_in_vain, 1);
   } else if (std::ranges::all_of(host_threads(), [](const HostThread& thread) {
@@ -113,6 +177,9 @@ void end_round_of_polls(Site site) {
              })) {
     name_deadlock();
   }
+  // More rounds would leave the thread as it is, so their time can pass without them.
+  wait_for({.until = host_time() +
+                     std::min((the<Schedule>().now() - spinning.changed_at) * kSkipped, kLongestSkip)});
 }
 
 void remember_callers(HostThread& thread) {

@@ -46,7 +46,7 @@ struct HostFunction {
   }
 };
 thread_local HostFunction* host_function = nullptr;
-thread_local Range function_stack;  // with its thread's own variables
+thread_local Range function_stack;
 
 struct FunctionThread {
   HostThread* thread;
@@ -102,16 +102,6 @@ void call_function(HostFunction& job) {
   } else {
     operation.task->cost.time += take_counted_work().time;
   }
-}
-
-Range own_stack() {
-  pthread_attr_t attributes{};
-  void* begin = nullptr;
-  size_t bytes = 0;
-  pthread_getattr_np(pthread_self(), &attributes);
-  pthread_attr_getstack(&attributes, &begin, &bytes);
-  pthread_attr_destroy(&attributes);
-  return {address_of(begin), address_of(begin) + bytes};
 }
 
 void* serve_with_turns(void* data) {

@@ -135,9 +135,10 @@ void end_thread(void* /*thread*/) {
     name_suspects();
     catch_up();
     record_work(self);
+    the<SharedAccesses>().remove(own_stack());  // a later thread may get it
     release_at(self.handle);
     wake_waiters(self.handle, 1, host_cost::kWakeThread);
-    the<Turns>().cpu_time_of_ended += card_time() - self.born - self.rested;
+    the<Turns>().cpu_time_of_ended += cpu_time_of(self);
     drop_host_thread(self);
     own_thread = nullptr;
     the<Streams>().forget_what_all_know();
@@ -174,6 +175,16 @@ HostThread& new_thread() {
 }
 
 }  // namespace
+
+Range own_stack() {
+  pthread_attr_t attributes{};
+  void* begin = nullptr;
+  size_t bytes = 0;
+  pthread_getattr_np(pthread_self(), &attributes);
+  pthread_attr_getstack(&attributes, &begin, &bytes);
+  pthread_attr_destroy(&attributes);
+  return {address_of(begin), address_of(begin) + bytes};
+}
 
 bool wait_in_real_time(sem_t& semaphore, long nanoseconds) {
   timespec deadline{};
@@ -232,6 +243,7 @@ void catch_up() {
   if (!checked) return;
   HostThread& self = this_host_thread();
   const Cost cost = take_counted_work();
+  self.worked += cost.time;
   if (self.fall_behind) {
     wait_for({.flag = std::exchange(self.fall_behind, nullptr)(cost.time), .what = "its stream"});
     return;
@@ -314,10 +326,13 @@ void lend_turn(HostThread& borrower) {
   sleep_until_turn(self);
 }
 
+double cpu_time_of(const HostThread& thread) {
+  return (thread.waiting.key != 0 ? thread.waiting_since : card_time()) - thread.born - thread.rested;
+}
+
 double process_cpu_time() {
   double sum = the<Turns>().cpu_time_of_ended;
-  for (const HostThread& thread : host_threads())
-    sum += (thread.waiting.key != 0 ? thread.waiting_since : card_time()) - thread.born - thread.rested;
+  for (const HostThread& thread : host_threads()) sum += cpu_time_of(thread);
   return sum;
 }
 

@@ -13,6 +13,7 @@
 #include <functional>
 #include <list>
 
+#include "memory/byte_set.h"
 #include "ordering/clock.h"
 #include "time/schedule.h"
 
@@ -51,6 +52,7 @@ struct HostThread {
   std::function<const bool*(double time_so_far)> fall_behind{};  // gives the flag to wait for
 
   double born = 0, rested = 0;          // the second is the time for which it has used no core
+  double worked = 0;                    // in its own code
   double work_start = 0, work_end = 0;  // not yet in the trace
   double waiting_since = 0, signalling_since = 0;
   std::uint64_t signals = 0;
@@ -59,6 +61,7 @@ struct HostThread {
   Site in_call = nullptr, spins_at = nullptr;
   std::array<void*, 16> callers{};
   int spins_in_vain = 0;
+  const char* idles = nullptr;  // how, if it has done so since the run came to a standstill
 };
 
 inline thread_local constinit Address own_stack_top = 0;
@@ -91,8 +94,10 @@ void drop_host_thread(HostThread& thread);  // that could not be started
 
 void lend_turn(HostThread& borrower);  // returns when that one waits
 
+Range own_stack();                                           // with the thread's own variables
 bool wait_in_real_time(sem_t& semaphore, long nanoseconds);  // false if the time ran out
 
+double cpu_time_of(const HostThread& thread);
 double process_cpu_time();
 void record_last_work();
 

@@ -58,6 +58,41 @@ MISTAKE(upload_of_what_another_thread_has_filled_by_luck, "race") {
   BLAME(cudaMemcpy(device, host, kBytes, kUp));
 }
 
+MISTAKE(upload_of_a_vector_that_another_thread_has_filled_by_luck, "race", "another thread issues") {
+  std::vector<int> host(kCount);
+  int* device = on_device(kCount);
+  std::jthread filler([&] { BLAME(for (int i = 0; i < kCount; ++i) host[i] = i); });
+  std::this_thread::sleep_for(1ms);
+  if (mended) filler.join();
+  BLAME(cudaMemcpy(device, host.data(), kBytes, kUp));
+}
+
+MISTAKE(read_of_a_vector_before_another_thread_has_issued_the_download, "race", "another thread issues") {
+  std::vector<int> host(kCount);
+  const int* device = zeros_on_device(kCount);
+  std::jthread worker([&] { BLAME(cudaMemcpy(host.data(), device, kBytes, kDown)); });
+  if (mended) worker.join();
+  BLAME(use(host[3]));
+}
+
+// Each thread gets the stack and the heap of the one before, and has not heard from it.
+CORRECT(memory_that_changes_hands_has_no_past) {
+  const int* device = zeros_on_device(kCount);
+  for (int i = 0; i < 4; ++i) {
+    std::thread([=] {
+      std::vector<int> on_heap(kCount / 8);
+      int on_stack = 0;
+      OK(cudaMemcpy(on_heap.data(), device, kBytes / 8, kDown));
+      OK(cudaMemcpy(&on_stack, device, sizeof on_stack, kDown));
+      use(on_heap[0] + on_stack);
+      std::string grown(kBytes / 8, 'x');
+      grown[0] = 'y';
+      grown.reserve(kBytes);  // the library frees the old block unseen
+    }).detach();
+    std::this_thread::sleep_for(5ms);
+  }
+}
+
 MISTAKE(told_before_the_wait, "race") {
   const int* host = downloading(nullptr);
   std::atomic<bool> ready = false;
@@ -240,6 +275,42 @@ CASE(deadlocks_are_named) {
         });
       },
       {"thread 2 keeps reading a flag at host_threads.cu:"});
+  expect_deadlock(
+      [] {
+        static std::mutex mutex;
+        static bool never = false;
+        while (std::scoped_lock{mutex}, !never) continue;
+      },
+      {"the main thread keeps reading a flag at host_threads.cu:"});
+}
+
+// `turn` is the loop's body. The loop ends when it has been spoken of.
+void expect_note(const char* words, const std::function<void(long turns)>& turn) {
+  const Outcome outcome = in_child([&] {
+    const std::atomic<bool> never = false;
+    std::jthread([&] {
+      for (long turns = 0; !never && lseek(STDERR_FILENO, 0, SEEK_END) == 0; ++turns) turn(turns);
+    }).join();
+  });
+  expect_clean(outcome);
+  EXPECT(outcome.has("the main thread waits for another thread") && outcome.has(words));
+}
+
+CASE(an_endless_loop_that_counts_is_spoken_of) {
+  expect_note("thread 2 keeps reading a flag at host_threads.cu:", [](long turns) { use(turns < 0); });
+}
+
+CASE(an_endless_loop_that_sleeps_is_spoken_of) {
+  expect_note("thread 2 keeps sleeping at host_threads.cu:", [](long) { std::this_thread::sleep_for(20ms); });
+}
+
+CORRECT(spinning_for_a_thread_that_sleeps_ends_on_time) {
+  std::atomic<bool> woke = false;
+  const std::jthread sleeper([&] { std::this_thread::sleep_for(300ms), woke = true; });
+  EXPECT(near(host_ms([&] {
+                while (!woke) continue;
+              }),
+              300, 0.02));
 }
 
 CORRECT(a_long_loop_of_polls_is_no_deadlock) {
