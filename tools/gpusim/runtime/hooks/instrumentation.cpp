@@ -46,9 +46,12 @@ template <size_t kBytes, Access kAccess>
   }
 }
 
+// Kept apart so that the host's usual access takes no jump.
 template <size_t kBytes, Access kAccess>
-[[gnu::noinline]] void on_sampled_access(Address address, Site site) {
-  sample_host_access(address);
+[[gnu::noinline]] void on_unusual_access(Address address, Site site) {
+  if (running == Running::runtime) return;
+  ++instructions;
+  if (--host_counts.until_sample <= 0) sample_host_access(address);
   check_by_host<kBytes, kAccess>(address, site, false);
 }
 
@@ -66,11 +69,13 @@ template <size_t kBytes, Access kAccess>
     if (!is_repeated<kBytes, kAccess>(address, site)) on_kernel_access<kBytes, kAccess>(address, site);
     return;
   }
-  if (now == Running::runtime) return;
+  if (now != Running::host || watch::wants_all()) [[unlikely]]
+    return on_unusual_access<kBytes, kAccess>(address, site);
+  if (watch::is_on(address, kAccess) || host_counts.until_sample <= 1) [[unlikely]]
+    return on_unusual_access<kBytes, kAccess>(address, site);
   ++instructions;
-  if (--host_counts.until_sample <= 0) [[unlikely]]
-    return on_sampled_access<kBytes, kAccess>(address, site);
-  check_by_host<kBytes, kAccess>(address, site, false);
+  --host_counts.until_sample;
+  watch::note(address, kAccess, site);
 }
 
 // An atomic or a volatile, by which host code may hear from another thread or from the GPU.

@@ -72,7 +72,7 @@ float widened(unsigned short bits, Narrow format) {
   if (magnitude > infinity) return std::bit_cast<float>(0x7FFFFFFF);
   // Laid into a float, its bits lack only the difference of the two biases.
   const float size = magnitude == infinity ? INFINITY : std::bit_cast<float>(magnitude << 13) * 0x1p112F;
-  return bits == magnitude ? size : -size;
+  return std::bit_cast<float>(std::bit_cast<unsigned>(size) | (bits ^ magnitude) << 16);
 }
 
 // The product is exact. An inexact sum is moved to the odd one of its two neighbours, so that it is no tie.

@@ -24,7 +24,9 @@ extern Reasons* tables[kTables];
 [[gnu::always_inline]] inline int count_of(int Reasons::* reason, Address address) {
   const Address page = address / kPage;
   Reasons* table = __atomic_load_n(&tables[page / kPagesInTable % kTables], __ATOMIC_ACQUIRE);
-  return table == nullptr ? 0 : __atomic_load_n(&(table[page % kPagesInTable].*reason), __ATOMIC_RELAXED);
+  if (table == nullptr) [[unlikely]]
+    return 0;
+  return __atomic_load_n(&(table[page % kPagesInTable].*reason), __ATOMIC_RELAXED);
 }
 
 [[gnu::always_inline]] inline bool is_on(Address address, Access access) {
@@ -57,9 +59,18 @@ struct Thread {
 };
 inline thread_local constinit Thread this_thread;
 
+[[gnu::always_inline]] inline void note(Address address, Access access, Site site) {
+  if (access == Access::write) this_thread.written = address, this_thread.writer = site;
+}
+
+// Whether any access may matter, wherever it goes. One test serves for the three.
+[[gnu::always_inline]] inline bool wants_all() {
+  return (int{this_thread.follow_all} | int{everything} | int{sharing}) != 0;
+}
+
 // Whether an access by host code needs the closer look.
 [[gnu::always_inline]] inline bool wants(Address address, Access access, Site site) {
-  if (access == Access::write) this_thread.written = address, this_thread.writer = site;
+  note(address, access, site);
   return this_thread.follow_all || everything || is_on(address, access);
 }
 
