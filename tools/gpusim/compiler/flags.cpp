@@ -19,7 +19,7 @@ constexpr bool kOnArm = false;
 // ThreadSanitizer's instrumentation calls a hook at each access, and the coverage pass at each basic block;
 // runtime/hooks/ supplies both. The rest keeps one hook for each access in the source, on that access's line.
 Words hook_flags(bool clang) {
-  Words both = {"-fsanitize=thread,float-cast-overflow,shift-exponent",
+  Words both = {"-fsanitize=thread,float-cast-overflow,shift-exponent,return",
                 "-fsanitize-coverage=trace-pc",
                 "-fno-unroll-loops",
                 "-fno-tree-vectorize",

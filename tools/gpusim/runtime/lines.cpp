@@ -1,5 +1,6 @@
 #include "lines.h"
 
+#include <dlfcn.h>
 #include <execinfo.h>
 #include <fcntl.h>
 #include <link.h>
@@ -22,18 +23,19 @@ namespace {
 // For each site, the program's own lines among the calls inlined there, innermost first.
 struct KnownLines : std::map<Site, std::vector<std::string>> {};
 
-// The call instruction's offset in the executable, in hexadecimal.
-std::string offset_of(Site site) {
-  Address base = 0;
-  dl_iterate_phdr(
-      [](dl_phdr_info* executable, size_t, void* out) {
-        *static_cast<Address*>(out) = executable->dlpi_addr;
-        return 1;
-      },
-      &base);
-  std::array<char, 24> text{};
-  std::snprintf(text.data(), text.size(), "0x%zx", reinterpret_cast<Address>(site) - 1 - base);
-  return text.data();
+// Where a call instruction is: in the executable or a shared library, and at what offset, in hexadecimal.
+struct InFile {
+  std::string file, offset;
+};
+
+InFile place_of(Site site) {
+  Dl_info ignored;
+  link_map* object = nullptr;
+  if (dladdr1(site, &ignored, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) == 0)
+    object = _r_debug.r_map;
+  std::array<char, 24> offset{};
+  std::snprintf(offset.data(), offset.size(), "0x%zx", reinterpret_cast<Address>(site) - 1 - object->l_addr);
+  return {*object->l_name != 0 ? object->l_name : "/proc/self/exe", offset.data()};
 }
 
 bool is_programs_own(std::string_view as_printed) {
@@ -46,10 +48,10 @@ bool is_programs_own(std::string_view as_printed) {
   return !line.ends_with(":0");
 }
 
-// The executable is its standard input, since under an emulator /proc shows others the emulator's.
-std::string run_addr2line(std::vector<std::string> words) {
+// The file is its standard input, since under an emulator /proc shows others the emulator's.
+std::string run_addr2line(const std::string& file, std::vector<std::string> words) {
   using namespace support;
-  const int executable = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+  const int executable = open(file.c_str(), O_RDONLY | O_CLOEXEC);
   words.insert(words.begin(), {"addr2line", "-a", "-i", "-e", "/proc/self/fd/0"});
   std::string output;
   try {
@@ -65,18 +67,13 @@ std::string run_addr2line(std::vector<std::string> words) {
   return output;
 }
 
-// One run of addr2line serves all the sites that are new.
-void look_up(const std::vector<Site>& sites) {
-  std::vector<std::vector<std::string>*> wanted;
+using Questions = std::vector<std::pair<std::string, std::vector<std::string>*>>;  // an offset, and its lines
+
+void ask(const std::string& file, const Questions& wanted) {
   std::vector<std::string> offsets;
-  for (const Site site : sites) {
-    const auto [entry, is_new] = the<KnownLines>().try_emplace(site);
-    if (!is_new) continue;
-    wanted.push_back(&entry->second);
-    offsets.push_back(offset_of(site));
-  }
-  if (wanted.empty()) return;
-  const std::string output = run_addr2line(std::move(offsets));
+  offsets.reserve(wanted.size());
+  for (const auto& [offset, lines] : wanted) offsets.push_back(offset);
+  const std::string output = run_addr2line(file, std::move(offsets));
   size_t answers = 0;  // each starts with its address
   for (std::string_view rest = output; !rest.empty();) {
     std::string_view line = rest.substr(0, rest.find('\n'));
@@ -85,9 +82,23 @@ void look_up(const std::vector<Site>& sites) {
     if (line.starts_with("0x")) {
       ++answers;
     } else if (answers - 1 < wanted.size() && is_programs_own(line)) {
-      wanted[answers - 1]->emplace_back(line.substr(line.rfind('/') + 1));
+      wanted[answers - 1].second->emplace_back(line.substr(line.rfind('/') + 1));
     }
   }
+}
+
+// One run of addr2line serves all of a file's sites that are new. The system's libraries have no line of the
+// program's, and are slow to read.
+void look_up(const std::vector<Site>& sites) {
+  std::map<std::string, Questions> by_file;
+  for (const Site site : sites) {
+    const auto [entry, is_new] = the<KnownLines>().try_emplace(site);
+    if (!is_new) continue;
+    const InFile place = place_of(site);
+    if (!place.file.starts_with("/lib") && !place.file.starts_with("/usr/lib"))
+      by_file[place.file].emplace_back(place.offset, &entry->second);
+  }
+  for (const auto& [file, wanted] : by_file) ask(file, wanted);
 }
 
 }  // namespace
@@ -123,7 +134,7 @@ std::string lines_to(Site site) {
       if (innermost.empty()) innermost = line;
     }
   }
-  return innermost.empty() ? "offset " + offset_of(site) + " (addr2line gave no line)" : innermost;
+  return innermost.empty() ? "offset " + place_of(site).offset + " (addr2line gave no line)" : innermost;
 }
 
 }  // namespace gpusim

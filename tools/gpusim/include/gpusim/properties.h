@@ -37,6 +37,11 @@ struct cudaDeviceProp {
   int maxTexture3DAlt[3], maxTextureCubemap, maxTextureCubemapLayered[2];
   int maxSurface1D, maxSurface2D[2], maxSurface3D[3], maxSurface1DLayered[2], maxSurface2DLayered[3];
   int maxSurfaceCubemap, maxSurfaceCubemapLayered[2];
+  char luid[8];
+  unsigned luidDeviceNodeMask, gpuPciDeviceID, gpuPciSubsystemID, gpuDirectRDMAFlushWritesOptions;
+  int gpuDirectRDMAWritesOrdering, sparseCudaArraySupported, deferredMappingCudaArraySupported;
+  int timelineSemaphoreInteropSupported, unifiedFunctionPointers;
+  int deviceNumaConfig, deviceNumaId, hostNumaId, hostNumaMultinodeIpcSupported;
 };
 
 // X(name, CUDA's number, its value in runtime/api/properties.cpp)

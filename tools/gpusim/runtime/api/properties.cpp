@@ -42,6 +42,7 @@ cudaDeviceProp properties_of(int device) {
   p.l2CacheSize = card.dram.l2_kib << 10;
   p.pciBusID = device + 1;
   p.uuid.bytes[15] = static_cast<char>(device + 1);
+  p.deviceNumaId = p.hostNumaId = -1;
   p.texturePitchAlignment = 32;
   p.surfaceAlignment = kPitchAlignment;
   const int capability = 10 * p.major + p.minor;

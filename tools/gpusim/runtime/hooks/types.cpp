@@ -1,5 +1,6 @@
-// What -fsanitize=alignment,bounds,shift-exponent makes the program call. The compiler knows what the access
-// hooks cannot: that four floats are one float4, and how long a local array is. Host code is not judged.
+// What -fsanitize=alignment,bounds,shift-exponent,return makes the program call. The compiler knows what the
+// access hooks cannot: that four floats are one float4, and how long a local array is. Host code is judged
+// only for its returns.
 
 #include <regex.h>
 
@@ -10,6 +11,7 @@
 #include "hooks/type_description.h"
 #include "kernel/bounds.h"
 #include "kernel/threads.h"
+#include "lines.h"
 #include "report.h"
 
 using namespace gpusim;
@@ -82,6 +84,19 @@ extern "C" void __ubsan_handle_shift_out_of_bounds(const Shift* shift, std::int6
                std::to_string(number_in(count, *shift->count)) +
                " bits. C++ leaves the result open, and the CPU's is not a card's",
            "keep the count below the type's width; for a mask of up to 32 lanes, write (1ULL << n) - 1");
+}
+
+// Optimized code would run on into whatever follows the function.
+extern "C" void __ubsan_handle_missing_return() {
+  const bool in_kernel = running == Running::kernel;
+  running = Running::runtime;
+  const std::string what =
+      (in_kernel ? describe_running(GPUSIM_CALLER) : "the host at " + lines_to(GPUSIM_CALLER)) +
+      " reaches the end of a function that has to return a value";
+  const std::string fix = "add the return statement, or make the function void";
+  if (!in_kernel) stop(1, "crash: " + what + ". Fix: " + fix + '.');
+  diagnose("crash", what, fix);
+  abort_kernel(cudaErrorIllegalInstruction);
 }
 
 extern "C" void __ubsan_handle_divrem_overflow() { raise(SIGFPE); }  // as x86-64 does by itself

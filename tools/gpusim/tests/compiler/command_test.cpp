@@ -88,6 +88,15 @@ TEST_F(Command, NamesAConversionThatItCannotSaturate) {
          {"gpusim: unsupported: ", "converts 3e+09 to 'int' at a.cu:3", "found 1 mistake"});
 }
 
+TEST_F(Command, NamesAMissingReturn) {
+  write_file("a.cu", R"(__device__ int twice(int x) { if (x > 0) return 2 * x; }
+    __global__ void k(int x) { printf("%d", twice(x)); }
+    int start(int x) { k<<<1, 1>>>(x); cudaDeviceSynchronize(); }
+    int main(int argc, char**) { start(argc - 1); })");
+  expect(1, "cc -include stdio.h a.cu -run",
+         {"crash: kernel k at a.cu:1", "crash: the host at a.cu:3", "has to return a value"});
+}
+
 TEST_F(Unchecked, KeepsAKernelsWritesWhereNullChecksStay) {
   write_file("a.cu", R"(__global__ void k(int* p) { p[threadIdx.x] = 7; }
     int main() { int* p; cudaMallocHost(&p, 4); *p = 0; k<<<1, 1>>>(p); cudaDeviceSynchronize(); return *p; })");

@@ -90,9 +90,12 @@ TEST_F(Toolkit, ServesC) {
   expect(1, "./a.out race", {"gpusim: race: cudaMemcpy", "main.c:12"});
 }
 
-TEST_F(Toolkit, RefusesToLinkTheRuntimeIntoASharedLibrary) {
-  expect(1, R"(nvcc -dc -Xcompiler -fPIC kernel.cu scale.cu &&
-               "$CXX" -shared kernel.o scale.o -L"${GPUSIM_CC%/*}/../gpusim/lib64" -lcudart_static)",
+TEST_F(Toolkit, MakesASharedLibraryOnlyWithoutTheRuntime) {
+  expect_silence(
+      "nvcc -dc -Xcompiler -fPIC kernel.cu scale.cu && nvcc -shared kernel.o scale.o -o libparts.so");
+  expect_silence("nvcc main.cpp ./libparts.so");
+  expect_program("./a.out");
+  expect(1, R"("$CXX" -shared kernel.o scale.o -L"${GPUSIM_CC%/*}/../gpusim/lib64" -lcudart_static)",
          {"shared_library_is_not_simulated"});
 }
 
