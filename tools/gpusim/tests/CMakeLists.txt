@@ -25,11 +25,20 @@ function(test_cases program)
   set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${script}${configuration}.cmake")
 endfunction()
 
+# For tests that hold the simulator to the real runtime. It plays CUDA 13, so an older toolkit cannot judge it.
+function(add_compared_program target source)
+  if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+    add_cuda_program(${target} ${source})
+  else()
+    gpusim_add_executable(${target} ${source})
+  endif()
+endfunction()
+
 # On the chosen back end. Another process on a GPU can hold up a call, which would look like a wait.
 string(COMPARE EQUAL "${LESSONS_USE}" cuda on_gpu)
-add_cuda_program(gpusim_conformance conformance.cu)
+add_compared_program(gpusim_conformance conformance.cu)
 test_cases(conformance JUDGED_BY_PASS diagnosed_errors PROPERTIES RUN_SERIAL ${on_gpu})
-add_cuda_program(gpusim_language language.cu)
+add_compared_program(gpusim_language language.cu)
 test_cases(language JUDGED_BY_PASS not_a_symbol)
 
 # On the simulator, whichever back end the lessons use.

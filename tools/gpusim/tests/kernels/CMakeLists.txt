@@ -6,7 +6,7 @@ endforeach()
 
 # On the chosen back end.
 foreach(program warps narrow_types device_math)
-  add_cuda_program(gpusim_${program} ${program}.cu)
+  add_compared_program(gpusim_${program} ${program}.cu)
   test_cases(${program})
 endforeach()
 
