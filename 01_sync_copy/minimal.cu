@@ -23,7 +23,7 @@ int main() {
   int gpus = 0;
   if (const cudaError_t status = cudaGetDeviceCount(&gpus); status != cudaSuccess) {
     std::printf("No usable GPU (cudaGetDeviceCount: %s).\n", cudaGetErrorString(status));
-    return 77;
+    return 77;  // to a test runner, 77 means "skipped"
   }
 
   const size_t n = 1000003;
