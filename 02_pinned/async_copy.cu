@@ -43,7 +43,7 @@ bool watch_copy(const char* name, cudaMemcpyKind direction, float* host, const D
   time_copy(to, from, device.bytes(), direction);  // a warm-up, and the run that is checked
   const bool right = all_equal(up ? device.copy_to_host().data() : host, inputs.data(), n);
 
-  nvtxRangePushA(name);  // gives the run a name in timeline
+  nvtxRangePushA(name);  // names this run for timeline, a tool of lesson 03
   const Times times = time_copy(to, from, device.bytes(), direction);
   nvtxRangePop();
   std::printf("%-18s  %14.4f  %14.4f  %s\n", name, times.call_ms, times.copy_ms, right ? "ok" : "WRONG");

@@ -36,7 +36,7 @@ int main() {
   CUDA_CHECK(cudaEventCreate(&start));
   CUDA_CHECK(cudaEventCreate(&stop));
 
-  // The first copy and the first launch are slow, so warm up. Doing it on poison leaves no right answers.
+  // The first copy and the first launch are slow, so warm up. Use the NaNs, to leave no right answer behind.
   const unsigned threads = 256, blocks = (n + threads - 1) / threads;
   CUDA_CHECK(cudaMemcpy(device_data, host_out, bytes, cudaMemcpyHostToDevice));
   cosine<<<blocks, threads>>>(device_data, device_data, n);
