@@ -27,7 +27,7 @@ void breadth_first(const CosineJob& job, const std::vector<cudaStream_t>& stream
                                cudaMemcpyHostToDevice, streams[i]));
   }
   for (size_t i = 0; i < chunks; ++i) {
-    // The kernel gets the chunk's pointers and the chunk's count, and takes them for the whole array.
+    // The kernel gets the chunk's pointers and the chunk's count, and treats them as the whole array.
     const Chunk chunk = chunk_of(job.n, chunks, i);
     cosine_kernel<<<blocks_for(chunk.count), block_size, 0, streams[i]>>>(
         job.device_in + chunk.first, job.device_out + chunk.first, chunk.count, job.work);
