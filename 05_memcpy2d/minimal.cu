@@ -33,7 +33,7 @@ int main() {
   std::vector<float> host_out(n, NAN);  // poison: an element that nothing writes fails the check
   for (size_t i = 0; i < n; ++i) host_in[i] = static_cast<float>(i) / 1000;
 
-  // A pitch is the distance from one row to the next, in bytes. The runtime chooses the device's.
+  // A pitch is the distance from one row to the next, in bytes. CUDA chooses the device's.
   const size_t row_bytes = width * sizeof(float);
   const size_t host_pitch = row_bytes;
   size_t device_pitch = 0;

@@ -18,7 +18,7 @@ struct Rectangle {
   size_t x, y, width, height;
 };
 
-// Compiled for both sides. It steps down the rows in bytes, and only then along the row in floats.
+// Host and GPU can both call it. It steps down the rows in bytes, and only then along the row in floats.
 __host__ __device__ float* pixel_at(Image image, size_t x, size_t y) {
   return reinterpret_cast<float*>(reinterpret_cast<char*>(image.pixels) + y * image.pitch) + x;
 }
@@ -71,7 +71,7 @@ int main(int argc, char** argv) {
   const Image host_in{in.data(), width * sizeof(float)};
   const Image host_out{out.data(), width * sizeof(float)};
 
-  // The runtime chooses the pitch, so that every row starts where a warp's request is aligned.
+  // CUDA chooses the pitch, so that every row starts at a round address, where a warp reads best.
   Image device;
   CUDA_CHECK(cudaMallocPitch(&device.pixels, &device.pitch, width * sizeof(float), height));
   std::printf("%zu x %zu pixels. The pitch is %zu bytes on the host and %zu on the device.\n", width, height,
