@@ -99,7 +99,7 @@ int main(int argc, char** argv) {
                   .takes_devices = true,
                   .takes_threads = true};
   const Options options = start_lesson(argc, argv, spec);
-  PinnedArrays arrays(options.n);  // pinned memory is mapped for every GPU, and ordinary memory to the CPU
+  PinnedArrays arrays(options.n);  // every GPU can reach pinned memory, and so can the CPU
   const CosineJob job = arrays.job(options.work);
   std::vector<double> answers;  // the inputs repeat a few values, so the CPU need only do those
   for (const float x : input_values(job.n)) answers.push_back(expected(x, job.work));
