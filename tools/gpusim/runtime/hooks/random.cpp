@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <utility>
 
 #include "time/host_work.h"
 
@@ -13,7 +14,7 @@ namespace {
 constinit random_data generator{};
 constinit std::int32_t state[32]{};
 
-void seed_generator(unsigned seed) {
+[[gnu::noinline]] void seed_generator(unsigned seed) {
   initstate_r(seed, reinterpret_cast<char*>(state), sizeof state, &generator);
 }
 
@@ -24,10 +25,15 @@ extern "C" {
 
 int __wrap_rand() {
   count_host_time(host_cost::kRandom);
-  if (generator.state == nullptr) seed_generator(1);
-  std::int32_t number = 0;
-  random_r(&generator, &number);
-  return number;
+  if (generator.state == nullptr) [[unlikely]]
+    seed_generator(1);
+  // Each number is the sum of the 3rd and the 31st before it, as in random_r.
+  const auto step = [](std::int32_t*& at) -> std::int32_t& {
+    return *std::exchange(at, at + 1 == generator.end_ptr ? generator.state : at + 1);
+  };
+  std::int32_t& number = step(generator.fptr);
+  number = static_cast<std::int32_t>(std::int64_t{number} + step(generator.rptr));
+  return static_cast<int>(static_cast<std::uint32_t>(number) >> 1);
 }
 long __wrap_random() { return __wrap_rand(); }
 
