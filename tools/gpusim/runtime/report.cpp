@@ -23,6 +23,7 @@ constexpr int kMostDiagnoses = 20;
 int diagnoses = 0;
 
 struct Reported : std::set<std::tuple<std::string_view, Site, Site>> {};
+struct Said : std::set<std::string> {};
 
 void say(const std::string& message) {
   if (observer.hears != nullptr) return observer.hears(message);
@@ -63,6 +64,7 @@ bool is_new(const char* kind, Site site, Site other) {
 
 void diagnose(const char* kind, const std::string& what, const std::string& fix, const MomentPtr& moment) {
   fail_if_on_trial();
+  if (!the<Said>().insert(kind + what).second) return;  // the compiler may make several sites of one line
   ++diagnoses;
   show_status("");
   say(kind + (": " + what) + ". Fix: " + fix + '.');

@@ -93,7 +93,10 @@ void launch_in(Call& call, cudaStream_t handle, request::Launch launch, Shape sh
     throw;
   }
   const AlsoAfter loading = load_kernel(call, launch.kernel);
-  submit(call, std::move(launch), {&stream, loading});
+  const OperationPtr issued = submit(call, std::move(launch), {&stream, loading});
+  // CUDA offers this only for debugging, so a race that it hides is still named.
+  static const char* const blocking = std::getenv("CUDA_LAUNCH_BLOCKING");
+  if (issued && blocking != nullptr && *blocking == '1') call.happen_to_wait_for({issued});
 }
 
 request::Launch packed(CallAt call, const void* kernel, void** arguments) {

@@ -157,6 +157,22 @@ CORRECT(text_flushed_by_a_reset) {
   OK(cudaDeviceReset());
 }
 
+MISTAKE(blocking_launch_is_no_promised_wait, "race", "only by luck") {
+  setenv("CUDA_LAUNCH_BLOCKING", "1", 1);
+  int* result = nullptr;
+  OK(cudaMallocHost(&result, kBytes));
+  BLAME(fill<<<1, kCount>>>(result, 1));
+  if (mended) OK(cudaStreamQuery(nullptr));
+  BLAME(sink = *result);
+}
+MISTAKE(one_line_is_named_once, "race") {
+  int* result = nullptr;
+  OK(cudaMallocHost(&result, kBytes));
+  BLAME(fill<<<1, kCount>>>(result, 1));
+  if (mended) OK(cudaDeviceSynchronize());
+  BLAME(sink = *result; new_stream(); sink = *result);
+}
+
 CORRECT(many_small_allocations_fit) {
   size_t pages = 0;
   std::ifstream("/proc/self/statm") >> pages;
