@@ -3,12 +3,6 @@
 namespace gpusim {
 namespace {
 
-bool is_integer_word(std::string_view word) {
-  return is_among(word, {"int", "unsigned", "signed", "long", "short", "char", "size_t", "uint", "uchar",
-                         "ushort", "ulong", "int8_t", "int16_t", "int32_t", "int64_t", "uint8_t", "uint16_t",
-                         "uint32_t", "uint64_t"});
-}
-
 // The end of the integer type that starts here, or 0.
 size_t integer_type_end(const Source& source, size_t first) {
   if (source.at(first) == "std" && source.at(first + 1) == ":") first += 3;
@@ -70,6 +64,39 @@ void convert(Source& source, size_t type, size_t type_end, size_t first, size_t 
 }
 
 }  // namespace
+
+bool is_integer_word(std::string_view word) {
+  return is_among(word, {"int", "unsigned", "signed", "long", "short", "char", "size_t", "uint", "uchar",
+                         "ushort", "ulong", "int8_t", "int16_t", "int32_t", "int64_t", "uint8_t", "uint16_t",
+                         "uint32_t", "uint64_t"});
+}
+
+void check_pointer_casts(Source& source, const Outline& outline) {
+  for (size_t star = 1; star < source.size(); ++star) {
+    if (source.at(star) != "*" || !source.is(star + 1, {")", ">"}) || source.edited(star) != "*" ||
+        !source.token(star).file->is_users() || !source.is_word(star - 1) ||
+        is_integer_word(source.at(star - 1)) ||
+        source.is(star - 1, {"void", "float", "double", "const", "operator"}) ||
+        outline.function_at(star) == nullptr)
+      continue;
+    size_t first = star - 2, end = 0;
+    while (source.is(first, {"const", "volatile"})) --first;
+    if (source.at(first - 1) == "reinterpret_cast") {
+      --first;
+      end = source.next(star + 2);
+    } else if (source.at(first) == "(" && starts_expression(source, first)) {
+      end = operand_end(source, star + (source.at(star + 2) == "&" ? 3 : 2));
+    }
+    if (end == 0) continue;
+    size_t before = first - 1, after = end;
+    while (source.at(before) == "(" && source.at(after) == ")") --before, ++after;
+    const bool is_followed =
+        source.at(before) == "*" || (source.at(after) == "[" && source.at(before) != "&");
+    source.edit(first).insert(
+        0, is_followed ? " ::gpusim::checked_cast<true>(" : " ::gpusim::checked_cast<false>(");
+    source.edit(end - 1) += ')';
+  }
+}
 
 void saturate_casts(Source& source, const Outline& outline) {
   size_t done = 0;

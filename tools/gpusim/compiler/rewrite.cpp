@@ -32,6 +32,10 @@ void Translation::check(const ProbeResult& result) const {
 
 std::string Translation::finish() {
   saturate_casts(*source_, outline_);
+#ifdef __clang__  // programs are compiled by the compiler that built this
+  if (dialect_.cuda) check_pointer_casts(*source_, outline_);
+#endif
+  mark_unset_locals(*source_, outline_);
   declare_variables(*source_, outline_);
   wrap_kernels(*source_, outline_);
   mark_discarded_calls(*source_, outline_);

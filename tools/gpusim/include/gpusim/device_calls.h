@@ -62,6 +62,10 @@ bool declare_constant(const volatile void* variable);  // kernels may only read 
 [[gnu::const]] double inverse_erf(double y);
 [[gnu::const]] double inverse_erfc(double y);
 
+// What a local variable holds before it is set. The compiler drops the call unless that may be used.
+[[gnu::const]] Bits unset_bits(Position position) noexcept;
+void check_cast(const volatile void* address, size_t alignment, bool is_followed);
+
 void trap();
 void stall(double nanoseconds);
 long long thread_cycles();

@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include "conversions.h"
-#include "device_calls.h"
+#include "device_bits.h"
 #include "keywords.h"
 #include "launch.h"
 
@@ -41,6 +41,30 @@ template <class Tag>
 inline size_t static_shared_bytes = 0;
 template <class Tag, size_t kBytes, int kWhich>
 inline const bool counted_shared = (static_shared_bytes<Tag> += kBytes) != 0;
+
+template <class T>
+[[gnu::always_inline]] inline void leave_unset([[maybe_unused]] T& variable,
+                                               [[maybe_unused]] Position line = __builtin_LINE()) {
+#if defined(GPUSIM_CHECKED) && defined(__OPTIMIZE__)
+  using Held = typename std::conditional<std::is_floating_point<T>::value, T, long long>::type;
+  variable = static_cast<T>(from_bits<Held>(unset_bits(line)));
+#endif
+}
+
+// clang++ tells the hooks nothing of the alignment of a struct that is copied whole, so a cast has to. Only
+// the widest need it.
+template <class T, class = void>
+struct IsWide : std::false_type {};
+template <class T>
+struct IsWide<T, typename std::enable_if<(sizeof(T) > 0 && alignof(T) >= 16)>::type> : std::true_type {};
+
+template <bool kIsFollowed, class T>
+[[gnu::always_inline]] constexpr T* checked_cast(T* pointer) {
+  if constexpr (IsWide<T>::value) {
+    if (!__builtin_is_constant_evaluated()) check_cast(pointer, alignof(T), kIsFollowed);
+  }
+  return pointer;
+}
 
 constexpr bool on_device() { return !__builtin_is_constant_evaluated() && in_kernel(); }
 

@@ -7,6 +7,7 @@
 
 #include "kernel/accesses.h"
 #include "kernel/threads.h"
+#include "lines.h"
 #include "memory/pool.h"
 #include "memory/watch.h"
 #include "report.h"
@@ -62,6 +63,9 @@ void report_dynamic_shared(size_t offset, Access access, Site site) {
 
 constexpr const char* kBoundsFix =
     "check the index against the element count, and that sizes and pitches were given in bytes";
+
+constexpr const char* kAlignmentFix =
+    "keep each offset in bytes a multiple of the size of the type that is read or written there";
 
 // The address is in no allocation and no margin.
 [[noreturn]] void report_stray(Address address, Access access, Site site, const Allocation* left) {
@@ -147,8 +151,27 @@ void check_alignment(Address address, size_t alignment, Access access, Site site
   report_access("out-of-bounds", access, site,
                 "a value that must lie on a multiple of " + std::to_string(alignment) +
                     " bytes at the misaligned " + allocation->describe(address),
-                "keep each offset in bytes a multiple of the size of the type that is read or written there");
+                kAlignmentFix);
   abort_kernel(cudaErrorMisalignedAddress);
+}
+
+void check_cast(const volatile void* pointer, size_t alignment, bool is_followed) {
+  const Address address = address_of(pointer);
+  if (address % alignment == 0 || running == Running::runtime) return;
+  const Site site = __builtin_return_address(0);
+  const bool in_kernel = running == Running::kernel;
+  if (in_kernel) fail_if_on_trial();
+  const Lock lock;
+  const Allocation* allocation = the<Memory>().near(address);
+  if (allocation == nullptr || (!in_kernel && allocation->host_may_use())) return;
+  if (!is_new("unsupported", site)) return;
+  diagnose(
+      is_followed ? "out-of-bounds" : "unsupported",
+      "the cast at " + lines_to(site) + " points to a value that must lie on a multiple of " +
+          std::to_string(alignment) + " bytes at the misaligned " + allocation->describe(address) +
+          (is_followed ? ""
+                       : ". A card faults if a kernel uses that pointer, which under clang++ cannot be seen"),
+      kAlignmentFix);
 }
 
 void report_local_atomic(Site site) {

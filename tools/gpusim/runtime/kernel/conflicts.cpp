@@ -108,7 +108,9 @@ bool is_good_practice(const Conflict& conflict) {
   if (earlier.awaited || later.awaited) return true;
   if (!conflict.same_warp && (earlier.signals || later.signals)) return true;
   if (read.access != Access::read) return this_grid->polls > 0;
-  return read.polls || (conflict.shadow->allocation.space != Space::shared && !read.reads_many);
+  // A flag that ends a search may be seen late, or not at all.
+  return read.polls || (conflict.shadow->allocation.space != Space::shared && !read.reads_many &&
+                        (read.rereads || earlier.reports || later.reports));
 }
 
 // The running thread's access to one word.

@@ -23,6 +23,8 @@ struct Instruction {
   bool awaited = false;  // a volatile write that a thread polls for
   bool gave_way = false;
   bool reads_many = false;  // addresses, and so no single flag
+  bool rereads = false;     // a volatile read that a thread has come back to
+  bool reports = false;     // a volatile write that is not just a block's first thread setting things up
 };
 
 Instruction& instruction_like(const Instruction& description);

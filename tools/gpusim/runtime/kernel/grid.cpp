@@ -6,13 +6,13 @@
 
 #include "kernel/accesses.h"
 #include "kernel/crashes.h"
-#include "kernel/missing_lanes.h"
 #include "kernel/progress.h"
 #include "kernel/repeats.h"
 #include "kernel/second_run.h"
 #include "kernel/signals.h"
 #include "kernel/threads.h"
 #include "kernel/trial_waits.h"
+#include "kernel/undefined.h"
 #include "kernel/warps.h"
 #include "observer.h"
 #include "report.h"
@@ -280,7 +280,7 @@ LaunchEffects run_all_threads(Operation& operation, const Kernel& kernel, const 
   instructions = host_instructions;
   grid.work.instructions = static_cast<double>(grid.instructions);
   finish_second_runs();
-  end_missing_lanes();
+  end_undefined_values();
   if (operation.fault != cudaSuccess) abandon_threads();
   std::vector<Footprint> footprints = end_accesses(grid.work);
   end_trials();

@@ -11,23 +11,25 @@ namespace {
 // A key is the bits of a thread, a warp or a block from a stamp, with these in place of the instruction.
 constexpr Stamp kOfThread = 0, kOfWarp = 1, kOfBlock = 2, kInBlockOnly = 4;
 
+constexpr int kStepsInSearch = 2048;
+
 struct Publications {
   struct Entry {
     Stamp time;  // accesses before it are covered
-    std::uint64_t number;
+    Heard number;
   };
   std::unordered_map<Stamp, std::vector<Entry>> by_key;
-  std::unordered_map<Address, std::uint64_t> carried_by;  // each flag
 
-  void add(Stamp key, Stamp time, std::uint64_t number) {
+  void add(Stamp key, Stamp time, Heard number) {
     std::vector<Entry>& entries = by_key[key];
-    if (entries.empty() || entries.back().time < time) entries.push_back({time, number});
+    entries.insert(std::ranges::upper_bound(entries, time, {}, &Entry::time), {time, number});
   }
-  bool covers(Stamp key, Stamp time, std::uint64_t known) const {
+  bool covers(Stamp key, Stamp time, Heard known, int& steps) const {
     const auto found = by_key.find(key);
     if (found == by_key.end()) return false;
     const auto first = std::ranges::upper_bound(found->second, time, {}, &Entry::time);
-    return first != found->second.end() && first->number <= known;
+    return std::any_of(first, found->second.end(),
+                       [&](const Entry& entry) { return includes(known, entry.number, steps); });
   }
 };
 int block_shift = 0;
@@ -44,7 +46,9 @@ std::uint64_t block_of(Stamp stamp) { return stamp >> block_shift; }
 void BlockOrder::begin_launch(std::uint64_t blocks) {
   block_shift = 64 - std::min(static_cast<int>(std::bit_width(blocks)), 31);
   thread_now.who = ~Stamp{0} << block_shift | Stamp{1023} << kThreadShift;
-  if (std::exchange(publications_, 0) > 0) the<Publications>() = {};
+  if (std::exchange(publications_, 0) == 0) return;
+  the<Publications>() = {};
+  forget_publications();
 }
 
 void BlockOrder::begin(std::uint64_t block) {
@@ -119,14 +123,14 @@ void BlockOrder::fence(bool across_blocks) {
 }
 
 bool BlockOrder::has_fenced(Knowledge knowledge) const {
-  knowledge.join(of_all_);
-  return knowledge.carried > 0;
+  return knowledge.carried != 0 || of_all_.carried != 0;
 }
 
 void BlockOrder::publish(const Fences::value_type& entry, Knowledge& knowledge) {
   const auto [thread, across_blocks] = entry.first;
   const Fence& fence = entry.second;
-  const std::uint64_t number = knowledge.carried = ++publications_;
+  const Heard number = knowledge.carried = new_publication(knowledge.carried);
+  ++publications_;
   const auto cover = [&, wide = across_blocks](unsigned whom, Stamp of, Stamp time) {
     if (time <= 1) return;
     const Stamp key = publication_key(stamp(whom), of);
@@ -148,18 +152,15 @@ void BlockOrder::publish(const Fences::value_type& entry, Knowledge& knowledge) 
 
 void BlockOrder::acquire(Knowledge& knowledge, Address flag) {
   if (publications_ == 0) return;
-  const auto found = the<Publications>().carried_by.find(flag);
-  if (found == the<Publications>().carried_by.end()) return;
-  knowledge.join({found->second, found->second});
-  of_any_.join(knowledge);
+  const Heard heard = heard_from(flag);
+  knowledge.join({heard, heard});
+  of_any_.join({heard, heard});
 }
 
 void BlockOrder::release(Knowledge& knowledge, Address flag) {
   if (!any_fences()) return;
-  for (const auto& entry : fences_before_barrier_) {
-    publish(entry, knowledge);
-    of_all_.carried = knowledge.carried;
-  }
+  for (const auto& entry : fences_before_barrier_) publish(entry, knowledge);
+  if (!fences_before_barrier_.empty()) of_all_.carried = both(of_all_.carried, knowledge.carried);
   fences_before_barrier_.clear();
   const unsigned thread = thread_of(thread_now.stamp);
   auto entry = fences_.lower_bound({thread / 32 * 32, false});
@@ -170,9 +171,7 @@ void BlockOrder::release(Knowledge& knowledge, Address flag) {
   }
   knowledge.join(of_all_);
   of_any_.join(knowledge);
-  if (knowledge.carried == 0) return;
-  std::uint64_t& carried = the<Publications>().carried_by[flag];
-  carried = std::max(carried, knowledge.carried);
+  if (knowledge.carried != 0) pass_on(flag, knowledge.carried);
 }
 
 bool BlockOrder::follows(Stamp earlier, Access access, Knowledge knowledge) const {
@@ -186,14 +185,18 @@ bool BlockOrder::follows(Stamp earlier, Access access, Knowledge knowledge) cons
     if (access == Access::read && time < std::min(met[thread % 32], met[other % 32]))
       return leave_patterns(), true;
   }
-  knowledge.join(of_all_);
-  if (knowledge.known == 0) return false;
-  return std::ranges::any_of(std::array{kOfThread, kOfWarp, kOfBlock}, [&](Stamp of) {
-    const Stamp key = publication_key(earlier, of);
-    return the<Publications>().covers(key, time, knowledge.known) ||
-           (thread_now.same_block(earlier) &&
-            the<Publications>().covers(key | kInBlockOnly, time, knowledge.known));
-  });
+  int steps = kStepsInSearch;
+  for (const Heard known : {knowledge.known, of_all_.known}) {
+    if (known == 0) continue;
+    for (const Stamp of : {kOfThread, kOfWarp, kOfBlock}) {
+      const Stamp key = publication_key(earlier, of);
+      if (the<Publications>().covers(key, time, known, steps) ||
+          (thread_now.same_block(earlier) &&
+           the<Publications>().covers(key | kInBlockOnly, time, known, steps)))
+        return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace gpusim

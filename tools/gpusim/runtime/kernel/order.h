@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "context.h"
+#include "kernel/knowledge.h"
 
 namespace gpusim {
 
@@ -46,17 +46,6 @@ constexpr Access access_of_stand_in(Stamp stamp) { return static_cast<Access>(st
 
 inline unsigned thread_of(Stamp stamp) { return stamp >> kThreadShift & 1023; }
 std::uint64_t block_of(Stamp stamp);
-
-// A store after a fence publishes what came before the fence. Publications are numbered, and whoever learns
-// of one counts as knowing all earlier ones. That can hide a race between two locks, but never invents one.
-struct Knowledge {
-  std::uint64_t known = 0;    // what this thread may rely on
-  std::uint64_t carried = 0;  // what it passes on: that, and its own publications
-
-  void join(Knowledge other) {
-    known = std::max(known, other.known), carried = std::max(carried, other.carried);
-  }
-};
 
 // A block's time goes up by one at each barrier, meeting of lanes and fence.
 class BlockOrder {

@@ -19,9 +19,18 @@ namespace {
 // Far from zero, one each way, as an integer or a real number of any width.
 constexpr std::array<Bits, 2> kWildValues = {0x7E3779B97E3779B9, 0xD0F3D0F3D0F3D0F3};
 
-// The copies treble a launch's time. So after these, only the 32nd, 64th... from one site gets them.
-constexpr std::uint64_t kAlwaysRunAgain = 16;
-struct LaunchesSoFar : std::map<Site, std::uint64_t> {};
+constexpr std::array kFetches = {"shuffles from a lane that takes no part",
+                                 "reads shared memory that nothing has written",
+                                 "may use a variable that it has not set"};
+
+// The copies treble a launch's time. So once a site has had them for this many instructions, only every
+// 2^n'th of its launches gets them, and the run says so.
+constexpr std::uint64_t kMostRunAgain = 1'000'000'000, kInstructionsInFork = 4'000'000;
+struct Tried {
+  std::uint64_t launches = 0, instructions = 0;
+  bool has_said = false;
+};
+struct TriedSoFar : std::map<Site, Tried> {};
 
 struct SecondRun {
   struct Common {  // to the two processes
@@ -30,10 +39,12 @@ struct SecondRun {
   };
   pid_t copy = 0;
   volatile Common* common = nullptr;
+  Tried* tried = nullptr;
   bool differs = false;
 };
-constinit std::array<SecondRun, 2 * kWildValues.size()> second_runs;  // for each kind, with each value
-constinit const SecondRun* own_run = nullptr;                         // in a copy
+constinit std::array<SecondRun, kFetches.size() * kWildValues.size()>
+    second_runs;                               // for each kind, with each value
+constinit const SecondRun* own_run = nullptr;  // in a copy
 constinit std::uint64_t kernel_text = 0;
 
 std::span<SecondRun> runs_for(Undefined kind) {
@@ -58,14 +69,21 @@ bool start_copy(SecondRun& run) {
 }  // namespace
 
 void start_second_run(Undefined kind, Site site) {
-  const std::uint64_t launches = ++the<LaunchesSoFar>()[site];
-  if (!checked || (launches > kAlwaysRunAgain && !std::has_single_bit(launches))) return;
+  if (!checked || own_run != nullptr) return;
+  const std::string fetches = kFetches[static_cast<size_t>(kind)];
+  Tried& tried = the<TriedSoFar>()[site];
+  if (!std::has_single_bit(++tried.launches) && tried.instructions > kMostRunAgain) {
+    if (std::exchange(tried.has_said, true)) return;
+    std::fprintf(
+        stderr,
+        "Note: %s %s. That was checked in %s launches; on most later ones there is no verdict about it.\n",
+        describe_running(site).c_str(), fetches.c_str(), std::to_string(tried.launches - 1).c_str());
+    return;
+  }
+  runs_for(kind)[0].tried = &tried;
   for (SecondRun& run : runs_for(kind)) {
     if (own_run != nullptr || start_copy(run)) continue;
-    give_up(site,
-            std::string(kind == Undefined::shared ? "reads shared memory that nothing has written"
-                                                  : "shuffles from a lane that takes no part") +
-                ", and no second process can be started to learn whether that matters",
+    give_up(site, fetches + ", and no second process can be started to learn whether that matters",
             "do not fetch that value, or allow the program more memory and processes");
   }
 }
@@ -113,6 +131,8 @@ void finish_second_runs() {
            "out of host memory for the second process that checks " + this_grid->operation.describe(nullptr));
     }
     run.copy = 0;
+    if (run.tried != nullptr)
+      run.tried->instructions += std::max(this_grid->instructions, kInstructionsInFork);
     run.differs = run.common->outcome != outcome;
     munmap(const_cast<SecondRun::Common*>(run.common), sizeof *run.common);
   }

@@ -10,7 +10,8 @@
 
 namespace gpusim {
 
-enum class Undefined { shuffled, shared };  // from a lane that takes no part; from unwritten shared memory
+// From a lane that takes no part, from unwritten shared memory, or from a local variable.
+enum class Undefined { shuffled, shared, unset };
 
 // At the launch's first value of that kind. It returns in both processes.
 void start_second_run(Undefined kind, Site site);

@@ -219,6 +219,7 @@ Patch& Shadow::add_patch(size_t index) {
 }
 
 bool Shadow::is_clear_for(Access access, Address row, std::uint64_t words) {
+  if (access == Access::read && !may_be_written) return true;
   const Patch& patch = patch_of_row(row);
   const auto by = [&](Access other) {
     return other == access && access != Access::write

@@ -63,6 +63,7 @@ class Shadow {
 
   Allocation& allocation;
   bool raced = false;
+  bool may_be_written = false;   // an instruction that writes has come here
   Stamp disputed_in = kStandIn;  // the latest block with an access here that was not plainly ordered
 
   size_t word_bytes() const { return size_t{1} << shift_; }

@@ -155,6 +155,7 @@ void check_volatile_access(Range range, Access access, Site site) {
   Extras& extras = this_gpu_thread->extras();
   ++this_block->signals;
   if (access == Access::read) {
+    if (extras.polling.site == site) instruction.rereads = true;
     if (poll(range, site)) instruction.polls = true;
     instruction.reads_many = instruction.reads_many || (reach->bytes > 0 && reach->reached != range);
     this_block->order.acquire(extras.knowledge, range.begin);
@@ -164,6 +165,7 @@ void check_volatile_access(Range range, Access access, Site site) {
   if (!std::exchange(instruction.gave_way, true)) {
     step_back(reach->shadow->allocation.space == Space::shared ? this_block->paused : this_block->set_aside);
   }
+  if (this_gpu_thread->number != 0 || extras.polling.site != nullptr) instruction.reports = true;
   if (extras.polling.address == range.begin) extras.polling = {};  // it is not waiting for its own store
   check_reached(*reach, range, Form::scalar);
   this_block->order.release(extras.knowledge, range.begin);

@@ -1,7 +1,7 @@
 #include "kernel/warps.h"
 
-#include "kernel/missing_lanes.h"
 #include "kernel/trial_waits.h"
+#include "kernel/undefined.h"
 #include "lines.h"
 #include "report.h"
 

@@ -33,17 +33,44 @@ KERNEL_MISTAKE(null_function_pointer, 1, 1, "crash") {
   *data = function(data, 0);  // blamed
 }
 
-#ifndef __clang__  // it has no hook for the alignment of a struct that is copied whole
 KERNEL_MISTAKE(float4_copied_at_eight_bytes, 1, 1, "out-of-bounds", "multiple of 16") {
-  auto* fours = reinterpret_cast<float4*>(data + (mended ? 4 : 2));
-  fours[1] = fours[0];  // blamed
+  reinterpret_cast<float4*>(data)[9] = ((const float4*)&data[mended ? 4 : 2])[1];  // blamed
 }
 
 KERNEL_MISTAKE(float4_read_at_four_bytes, 1, 1, "out-of-bounds", "misaligned") {
   const float4 four = *reinterpret_cast<float4*>(data + (mended ? 4 : 1));  // blamed
   *data = static_cast<int>(four.x + four.y + four.z + four.w);
 }
-#endif
+
+// With clang++ the cast is named, and with g++ the copy.
+__global__ void copy_four(float4* fours) { fours[1] = fours[0]; }
+CASE(misaligned_float4_argument) {
+  const Outcome outcome = in_child([] { copy_four<<<1, 1>>>((float4*)(zeros_on_device(16) + 2)); });
+  EXPECT(outcome.status == 1 && outcome.has("multiple of 16 bytes at the misaligned byte "));
+}
+
+KERNEL_MISTAKE(sum_without_a_first_value, 2, 64, "uninitialized", "without a value") {
+  float sum, weight = 2;  // blamed
+  if (mended) sum = 0;
+  for (int i = 0; i < 4; ++i) sum += weight * static_cast<float>(data[1000 + t + i]);
+  reinterpret_cast<float*>(data)[thread_index()] = sum;
+}
+
+KERNEL_MISTAKE(flag_that_only_some_threads_set, 1, 64, "uninitialized") {
+  bool found;  // blamed
+  if (mended || data[1000 + t] != 0) found = data[2000] != 0;
+  data[t] = found ? 7 : 9;
+}
+
+KERNEL_CORRECT(only_the_first_lane_sets_what_all_take, 1, 32, 5) {
+  struct Pair {
+    int first, second;
+  } pair{2, 3};
+  int start, i;
+  if (t == 0) start = atomicAdd(data + 100, 32);
+  start = __shfl_sync(kWholeWarp, start, 0);
+  for (i = 0; i < 1; ++i) data[start + t] = pair.first + pair.second;
+}
 
 KERNEL_MISTAKE(double_after_an_odd_count_of_ints, 1, 1, "out-of-bounds", "multiple of 8") {
   *reinterpret_cast<double*>(data + (mended ? 4 : 3)) = 1;  // blamed

@@ -80,6 +80,17 @@ KERNEL_MISTAKE(undefined_answer_is_only_printed, 1, 20, "barrier") {
   if (t == 4) printf("%d\n", other);
 }
 
+__global__ void sum_of_lanes(int* data, int lanes) {
+  int sum = 1;
+  for (int step = lanes / 2; step > 0; step /= 2) sum += __shfl_down_sync(0xFF, sum, step);
+  if (threadIdx.x == 0) *data = sum;
+}
+MISTAKE(only_a_late_launch_uses_a_missing_lane, "barrier") {
+  blame(__LINE__ - 4);
+  int* data = zeros_on_device(1);
+  for (int launch = 0; launch < 20; ++launch) sum_of_lanes<<<1, 8>>>(data, launch == 18 && !mended ? 16 : 8);
+}
+
 KERNEL_CORRECT(missing_lanes_value_is_not_used, 1, 20, 20) {
   int sum = 1;
   for (int step = 16; step > 0; step /= 2) {

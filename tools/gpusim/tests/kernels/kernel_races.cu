@@ -199,6 +199,62 @@ KERNEL_MISTAKE(two_locks_for_one_value, 8, 1, "race") {
   atomicExch(lock, 0);
 }
 
+__device__ void lock(int* flag) {
+  while (atomicCAS(flag, 0, 1) != 0) {
+  }
+}
+__device__ void unlock(int* flag) {
+  __threadfence();
+  atomicExch(flag, 0);
+}
+
+// Block 2 learns of all that block 1 did, which is after block 0 here and need not be on a card.
+KERNEL_MISTAKE(lock_that_guards_something_else, 3, 1, "race") {
+  int* flag = data + (mended || blockIdx.x == 0 ? 1 : 2);
+  lock(flag);
+  data[blockIdx.x == 1 ? 9 : 0] += 1;  // blamed
+  unlock(flag);
+}
+
+KERNEL_CORRECT(transfers_under_two_locks, 16, 32, 0) {
+  const int from = thread_index() % 8, to = (from + 3) % 8;
+  lock(data + 8 + min(from, to));
+  lock(data + 8 + max(from, to));
+  --data[from];
+  ++data[to];
+  unlock(data + 8 + from);
+  unlock(data + 8 + to);
+}
+
+KERNEL_CORRECT(news_passed_from_flag_to_flag, 64, 1, 63) {
+  data[100 + blockIdx.x] = 1;
+  while (blockIdx.x > 0 && atomicAdd(data + blockIdx.x, 0) == 0) {
+  }
+  for (unsigned i = 0; blockIdx.x == 63 && i < 63; ++i) *data += data[100 + i];
+  __threadfence();
+  atomicExch(data + blockIdx.x + 1, 1);
+}
+
+KERNEL_MISTAKE(volatile_in_place_of_a_barrier, 1, 64, "race") {
+  volatile int* factor = data + 100;
+  if (t == 0) *factor = 42;  // blamed
+  if (mended) __syncthreads();
+  data[t] = *factor;  // blamed
+}
+
+KERNEL_MISTAKE(flag_read_once_without_waiting, 2, 1, "race") {
+  volatile int* flag = data + 1;
+  if (blockIdx.x == 0) *flag = 42;  // blamed
+  while (mended && *flag == 0) {
+  }
+  if (blockIdx.x == 1) *data = *flag;  // blamed
+}
+
+KERNEL_CORRECT(each_thread_looks_once_at_a_search_flag, 4, 64, 1) {
+  volatile int* found = data;
+  if (*found == 0 && thread_index() == 64) *found = 1;
+}
+
 KERNEL_MISTAKE(block_atomic_across_blocks, 2, 32, "race", "_block") {
   if (mended) atomicAdd(data, 1);
   if (!mended) atomicAdd_block(data, 1);  // blamed

@@ -1,0 +1,56 @@
+#include "passes.h"
+
+namespace gpusim {
+namespace {
+
+bool is_number_word(std::string_view word) {
+  return is_integer_word(word) || is_among(word, {"float", "double", "bool"});
+}
+
+// Whether a statement may start here, rather than a member of a local class or a part of a for.
+bool starts_statement(const Source& source, const Outline& outline, size_t i) {
+  if (!source.is(i - 1, {";", "{", "}"})) return false;
+  const size_t brace = source.enclosing(i);
+  if (brace == outline.function_at(i)->body) return true;
+  for (size_t head = brace; !source.is(head - 1, {";", "{", "}", ""}); head = source.previous(head)) {
+    if (source.is(head - 1, {"struct", "class", "union"})) return false;
+  }
+  return source.at(brace) == "{";
+}
+
+// Another function may be the one to set it, and then the compiler could not drop the call.
+bool has_address_taken(const Source& source, size_t name) {
+  for (size_t i = name + 1, end = source.partner(source.enclosing(name)); i < end; ++i) {
+    if (source.at(i) == source.at(name) && source.at(i - 1) == "&" && source.is(i - 2, {"(", ",", "=", ")"}))
+      return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void mark_unset_locals(Source& source, const Outline& outline) {
+  size_t done = 0;
+  for (const Declaration& function : outline.functions) {
+    if (function.space() == Space::host || !source.token(function.body).file->is_users() ||
+        source.find(function.first, function.body, "constexpr") != 0)
+      continue;
+    for (size_t i = std::max(done, function.body); i < function.end; done = ++i) {
+      if (!is_number_word(source.at(i)) || !starts_statement(source, outline, i)) continue;
+      std::string marks;
+      size_t end = i;
+      while (is_number_word(source.at(end))) ++end;
+      // After a <, tokens cannot tell what a comma parts.
+      for (bool is_plain = true; source.at(end) != ";" && !source.closes(end); end = source.next(end)) {
+        if (source.is(end, {"<", "static", "extern", "typedef", "const", "__shared__"})) is_plain = false;
+        const bool follows_type = source.at(end - 1) == "," || is_number_word(source.at(end - 1));
+        if (is_plain && follows_type && source.is_word(end) && source.is(end + 1, {",", ";"}) &&
+            !has_address_taken(source, end))
+          marks.append(" ::gpusim::leave_unset(").append(source.at(end)).append(");");
+      }
+      if (source.at(end) == ";") source.edit(end) += marks;
+    }
+  }
+}
+
+}  // namespace gpusim
