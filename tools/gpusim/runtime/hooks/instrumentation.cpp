@@ -50,7 +50,6 @@ template <size_t kBytes, Access kAccess>
 template <size_t kBytes, Access kAccess>
 [[gnu::noinline]] void on_unusual_access(Address address, Site site) {
   if (running == Running::runtime) return;
-  ++instructions;
   if (--host_counts.until_sample <= 0) sample_host_access(address);
   check_by_host<kBytes, kAccess>(address, site, false);
 }
@@ -73,7 +72,6 @@ template <size_t kBytes, Access kAccess>
     return on_unusual_access<kBytes, kAccess>(address, site);
   if (watch::is_on(address, kAccess) || host_counts.until_sample <= 1) [[unlikely]]
     return on_unusual_access<kBytes, kAccess>(address, site);
-  ++instructions;
   --host_counts.until_sample;
   watch::note(address, kAccess, site);
 }

@@ -184,14 +184,12 @@ void end_unusual_thread(Thread& self) {
   Block& block = *this_block;
   const unsigned number = self.number = block.started++;
   self.barriers_passed = 0;
-  become(number, kThreadInstructions, std::uint64_t{number} << 52);
+  become(number, kThreadInstructions, Trial::first_step(number));
   running = Running::kernel;
   grid.kernel.run_thread();
   running = Running::runtime;
   settle_stores();
   ++grid.advances;
-  trial.mix(1);  // or differences between threads could cancel in the sum
-  trial.blocks_digest += trial.digest;
   grid.instructions += threads_instructions();
   if (std::exchange(self.has_waited, false)) block.waited[number] = nullptr;
   if (instructions > grid.most_instructions || self.has_extras) [[unlikely]]
@@ -309,7 +307,7 @@ void suspend() {
   Thread* next = choose();
   if (next == nullptr) next = &take_idle();
   if (next != &self) switch_to(*next);
-  become(self.number, self.instructions, self.digest);
+  become(self.number, self.instructions, self.step);
 }
 
 void let_go(Block& block, Thread* const* first, Thread* const* end) {

@@ -58,7 +58,7 @@ struct Extras {
 
 // Runs one thread after another, until one has to wait; then another Thread takes over.
 struct alignas(64) Thread {
-  std::uint64_t instructions = 0, digest = 0;
+  std::uint64_t instructions = 0, step = 0;
   unsigned number = 0;           // in its block
   unsigned barriers_passed = 0;  // on trial
   bool has_waited = false, has_extras = false;
@@ -150,11 +150,11 @@ void suspend();
 
 // These are in line, since a kernel with barriers spends most of its time on them.
 [[gnu::always_inline]] inline void become(unsigned number, std::uint64_t instructions_so_far,
-                                          std::uint64_t digest) {
+                                          std::uint64_t step) {
   thread_index = this_grid->threads[number];
   thread_now.stamp = this_block->order.stamp(number);
   thread_is_sampled = number / 32 == this_block->sampled_warp;
-  trial.digest = digest;
+  trial.step = step;
   is_in_step = trial.checking == Checking::on_trial;
   instructions = instructions_so_far;
   turn_end = instructions_so_far + kLongTurn;
@@ -162,7 +162,7 @@ void suspend();
 
 [[gnu::always_inline]] inline void put_away(Thread& self) {
   self.instructions = threads_instructions();
-  self.digest = trial.digest;
+  self.step = trial.step;
   ++this_block->switches;
 }
 
@@ -187,7 +187,7 @@ void suspend();
   if (ready.empty() || !self.has_waited || stores_in_doubt) return suspend();
   put_away(self);
   switch_to(take_last(ready));
-  become(self.number, self.instructions, self.digest);
+  become(self.number, self.instructions, self.step);
 }
 
 // The threads that a barrier or a meeting has let go run next. Now and then they wait, so that a loop round

@@ -108,9 +108,9 @@ bool follow_access(Range range, Access access, Site site, bool varies) {
   const Visit& visit = trials.visits[visited.place];
   if (visit.reach == nullptr || !visit.reach->allowed.holds(range.begin, range.size()))
     return leave_patterns(), false;
-  const Address origin = visit.first - (key << 24);
-  trial.mix(range.begin - origin);
-  if (varies) trial.mix(range.size());
+  const Address origin = visit.first - mixed(0, key);
+  trial.add(range.begin - origin);
+  if (varies) trial.add_event(range.size());
 
   if (!on_trial) {
     trials.recorded.add(visited.place, visit, range);
@@ -131,7 +131,7 @@ void choose_checking() {
   Trials& trials = the<Trials>();
   if (trials.history == nullptr) trials.history = &trials.kernels[this_grid->kernel.run_thread];
   History& history = *trials.history;
-  trial.blocks_digest = 0;
+  trial.digest = 0;
   if (std::exchange(trials.failed, false)) {
     if (!trials.unmatched) return;
     trial.checking = Checking::in_full_and_recorded;
@@ -153,16 +153,16 @@ void judge_block() {
   Trials& trials = the<Trials>();
   History& history = *trials.history;
   if (trial.checking == Checking::on_trial) {
-    const auto pattern = history.patterns.find(trial.blocks_digest);
+    const auto pattern = history.patterns.find(trial.digest);
     if (pattern == history.patterns.end() || !pattern->second->fits(trials.visits)) {
-      trials.unmatched = trial.blocks_digest;
+      trials.unmatched = trial.digest;
       fail_if_on_trial();
     }
     pattern->second->apply(trials.visits);
     history.credit = std::min(history.credit + kCreditForSuccess, kMostCredit);
-  } else if (trials.unmatched == trial.blocks_digest && trials.recorded.finish(trials.visits)) {
+  } else if (trials.unmatched == trial.digest && trials.recorded.finish(trials.visits)) {
     trials.accesses_kept += trials.recorded.accesses_kept() + trials.visits.size();
-    history.patterns[trial.blocks_digest] = &trials.patterns.emplace_back(std::move(trials.recorded));
+    history.patterns[trial.digest] = &trials.patterns.emplace_back(std::move(trials.recorded));
   }
   stop_following();
 }

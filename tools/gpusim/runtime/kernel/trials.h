@@ -30,15 +30,22 @@ struct Trial {
     std::array<char, 16> value;
   };
 
-  Checking checking = Checking::in_full;
-  // Of the running thread's accesses, barriers and meetings. A block's is the sum of its threads', which
-  // does not depend on their order.
-  std::uint64_t digest = 0, blocks_digest = 0;
-  Overwritten *next = nullptr, *room_end = nullptr;
-  Slot slots[4096]{};
+  static constexpr std::uint64_t kStride = 0x9E3779B97F4A7C15;
 
+  Slot slots[4096]{};
+  Checking checking = Checking::in_full;
+  // The digest is a sum over the block's accesses, barriers and meetings, so it does not depend on the order
+  // of threads. `step` stands for the running thread and for how many of those it has had.
+  std::uint64_t digest = 0, step = 0;
+  Overwritten *next = nullptr, *room_end = nullptr;
+
+  static constexpr std::uint64_t first_step(unsigned thread) {
+    return (std::uint64_t{thread} << 40) * kStride;
+  }
   [[gnu::always_inline]] Slot& slot(Site site) { return slots[reinterpret_cast<Address>(site) / 4 % 4096]; }
-  [[gnu::always_inline]] void mix(std::uint64_t value) { digest = mixed(digest, value); }
+  // No product waits for the one before. The factor must look random, as an address from an origin does.
+  [[gnu::always_inline]] void add(std::uint64_t factor) { digest += folded_product(factor, step += kStride); }
+  [[gnu::always_inline]] void add_event(std::uint64_t event) { add(event ^ 0xD6E8FEB86659FD93); }
 
   // Nearly every access on trial ends here.
   template <size_t kBytes, Access kAccess>
@@ -55,7 +62,7 @@ struct Trial {
       // NOLINTNEXTLINE(performance-no-int-to-ptr)
       __builtin_memcpy(&old.value, reinterpret_cast<void*>(address), kBytes);
     }
-    mix(address - known.origin);
+    add(address - known.origin);
     return true;
   }
 };

@@ -273,7 +273,7 @@ class Warp {
 }  // namespace
 
 void barrier(Position position) {
-  trial.mix(position);
+  trial.add_event(position);
   if (trial.checking == Checking::on_trial) return pass_barrier();
   wait_at_barrier(position, __builtin_return_address(0));
 }
@@ -282,7 +282,7 @@ int count_at_barrier(Position position, bool counted) {
   require_kernel("__syncthreads");
   const bool on_trial = trial.checking == Checking::on_trial;
   if (on_trial && !is_in_step) get_in_step();
-  trial.mix(position);
+  trial.add_event(position);
   this_block->counting += counted ? 1 : 0;
   if (on_trial) {
     pass_barrier();
@@ -294,7 +294,7 @@ int count_at_barrier(Position position, bool counted) {
 }
 
 Bits meet(Meeting meeting, unsigned mask, Bits value, int lane, int width) {
-  trial.mix(std::uint64_t{mask} << 8 | static_cast<unsigned>(meeting));
+  trial.add_event(std::uint64_t{mask} << 8 | static_cast<unsigned>(meeting));
   if (trial.checking == Checking::on_trial && mask == ~0U && is_a_width(width) &&
       meeting >= Meeting::shuffle && meeting <= Meeting::shuffle_xor && offer(value)) {
     instructions += kMeetingInstructions;

@@ -68,7 +68,8 @@ Address main_stack_top() { return address_of(__libc_stack_end); }
 
 void sample_host_access(Address address) {
   host_counts.until_sample = kAccessesInSample;
-  const std::uint64_t so_far = instructions;
+  // Counted one by one, each access would wait for the hook before it.
+  const std::uint64_t so_far = instructions + kAccessesInSample;
   {
     const RunningAs as(Running::runtime);
     host_counts.missed += load_time(address, kSampledBytes);

@@ -1,6 +1,8 @@
 // In a large launch, most blocks are only held to the pattern of an earlier one. Nothing but the simulator's
 // speed may show that. Here block kOdd, late in the launch, is the one that goes wrong.
 
+#include <array>
+#include <map>
 #include <random>
 #include <vector>
 
@@ -134,6 +136,58 @@ CORRECT(failed_trials_leave_no_trace) {
   OK(cudaMemcpy(on_card, shapes.data(), kBlocks * sizeof(int), kUp));
   for (int launch = 0; launch < 2; ++launch) sum_parts<<<kBlocks, kThreads>>>(on_card, data, total);
   EXPECT(fetch(total) == expected);
+}
+
+// Each block reads and then writes evenly spaced words, from places of its own.
+struct Places {
+  int read, write;
+};
+__global__ void read_then_write(const Places* places, int* data, int stride, bool waits) {
+  const int value = data[places[blockIdx.x].read + threadIdx.x * stride];
+  if (waits) __syncthreads();
+  data[places[blockIdx.x].write + threadIdx.x * stride] = busy(value) % 2 + 2 * (thread_index() + 1);
+}
+
+bool has_race(const std::vector<Places>& places, int stride, bool waits) {
+  std::map<int, int> writers;
+  const auto word = [&](int i, int Places::* from) {
+    return places[i / kThreads].*from + i % kThreads * stride;
+  };
+  for (int i = 0; i < kAll; ++i) {
+    if (!writers.emplace(word(i, &Places::write), i).second) return true;
+  }
+  for (int i = 0; i < kAll; ++i) {
+    const auto writer = writers.find(word(i, &Places::read));
+    if (writer != writers.end() && writer->second != i &&
+        !(waits && writer->second / kThreads == i / kThreads))
+      return true;
+  }
+  return false;
+}
+
+CASE(random_launches_agree_with_brute_force) {
+  std::mt19937 random(1);
+  const auto below = [&](int limit) { return static_cast<int>(random() % limit); };
+  std::array<int, 2> verdicts{};
+  for (int round = 0; round < 40; ++round) {
+    const int stride = 1 + below(3), pitch = kThreads * stride + below(2) * below(70), all = kBlocks * pitch;
+    const int apart = below(2) * all + below(2);
+    const bool waits = below(2) == 0;
+    std::vector<Places> places;
+    for (int block = 0; block < kBlocks; ++block) places.push_back({block * pitch + apart, block * pitch});
+    Places& moved = places[kBlocks / 2 + below(kBlocks / 2)];
+    (below(2) == 0 ? moved.read : moved.write) += below(2) == 0 ? below(9) - 4 : below(all) - all / 2;
+    const Outcome outcome = in_child([&] {
+      auto* on_card = on_device<Places>(kBlocks);
+      OK(cudaMemcpy(on_card, places.data(), kBlocks * sizeof(Places), kUp));
+      read_then_write<<<kBlocks, kThreads>>>(on_card, zeros_on_device(3 * all), stride, waits);
+    });
+    const bool races = has_race(places, stride, waits);
+    EXPECT(outcome.has("gpusim: race: ") == races && outcome.status == (races ? 1 : 0));
+    EXPECT(!outcome.has("unknown line"));
+    ++verdicts[races ? 1 : 0];
+  }
+  EXPECT(verdicts[0] >= 8 && verdicts[1] >= 8);
 }
 
 __global__ void talk_late(int* out) {
