@@ -4,14 +4,12 @@
 
 #include <cuda_runtime.h>
 
-#include <string>
-
 #include "running/fail.h"
 
 inline void check_cuda(cudaError_t status, const char* call, const char* file, int line) {
   if (status == cudaSuccess) return;
-  fail(std::string(file) + ":" + std::to_string(line) + ": " + call + ": " + cudaGetErrorString(status) +
-       " (" + cudaGetErrorName(status) + ")");
+  fail_with("error: %s:%d: %s: %s (%s)\n", file, line, call, cudaGetErrorString(status),
+            cudaGetErrorName(status));
 }
 
 #define CUDA_CHECK(call) check_cuda((call), #call, __FILE__, __LINE__)

@@ -8,12 +8,15 @@
 
 // Ends every thread at once, so no worker is left waiting for the one that failed. Destructors do not
 // run: after a CUDA error, their own CUDA calls would fail too and bury the first message.
-[[noreturn]] inline void fail(const std::string& message) {
+template <typename... Values>
+[[noreturn]] void fail_with(const char* format, Values... values) {
   static std::mutex first_failure;
   first_failure.lock();
   std::fflush(stdout);
-  std::fprintf(stderr, "error: %s\n", message.c_str());
+  std::fprintf(stderr, format, values...);
   std::puts("FAIL");
   std::fflush(stdout);
   std::quick_exit(1);
 }
+
+[[noreturn]] inline void fail(const std::string& message) { fail_with("error: %s\n", message.c_str()); }

@@ -56,7 +56,7 @@ target_include_directories(gpusim_sources PRIVATE include runtime ../support/inc
 include(toolkit/Toolkit.cmake)
 
 set(rewriter_sources assembly conversions discarded folded host_code kernels keywords launches locals local_copies
-                     outline rewrite sides source spaces tokens)
+                     outline rewrite sides source spaces tokens unused)
 list(TRANSFORM rewriter_sources REPLACE "^.+$" "compiler/\\0.cpp")
 add_library(gpusim_rewriter STATIC ${rewriter_sources})
 target_compile_options(gpusim_rewriter PRIVATE -O2) # it reads every token of every header

@@ -115,15 +115,23 @@ void Compilation::compile(const std::string& object, const support::OutputFile& 
     output.spare(device.files);
   }
   Translation translation(std::move(host.source), device.source.get(), options_.dialect);
+  const auto build = [&](const Words& command, const char* name, const std::string& text,
+                         const std::string& to) {
+    return tools_.capture(command + Words{tools_.write(name, text), "-o", to});
+  };
+  // Only the whole text can show that the program is at fault.
   support::Ending probed;
   if (const std::string probe = translation.probe(); !probe.empty()) {
     const std::string assembly = tools_.scratch("probe.s");
-    probed = tools_.capture(probe_command(options_) + Words{tools_.write("probe.ii", probe), "-o", assembly});
+    probed = build(probe_command(options_), "probe.ii", probe, assembly);
+    if (!probed.succeeded() && translation.keep_everything())
+      probed = build(probe_command(options_), "probe.ii", translation.probe(), assembly);
     if (probed.succeeded()) translation.check({support::read_file(assembly), probed.output});
   }
   // If the probe failed, this says why with the program's own lines.
-  const support::Ending compiled = tools_.capture(
-      compile_command(options_) + Words{tools_.write("source.ii", translation.finish()), "-o", object});
+  support::Ending compiled = build(compile_command(options_), "source.ii", translation.finish(), object);
+  if (!compiled.succeeded() && translation.keep_everything())
+    compiled = build(compile_command(options_), "source.ii", translation.text(), object);
   if (!compiled.succeeded()) refuse_unsimulated_names(compiled.output, translation.source(), own_file(""));
   std::cerr << compiled.output;
   if (!compiled.succeeded()) throw CompilerFailed{};

@@ -40,8 +40,8 @@ class DeclarationReader {
  private:
   bool takes_parentheses(size_t i) const {
     return source_.is(
-        i, {"__attribute__", "__attribute", "alignas", "decltype", "__decltype", "__typeof__", "explicit",
-            "requires", "static_assert", "asm", "__asm__", "__asm", "__launch_bounds__"});
+        i, {"__attribute__", "__attribute", "alignas", "decltype", "__decltype", "__typeof", "__typeof__",
+            "explicit", "requires", "static_assert", "asm", "__asm__", "__asm", "__launch_bounds__"});
   }
 
   void end_declarator() {

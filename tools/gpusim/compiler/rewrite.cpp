@@ -2,6 +2,7 @@
 
 #include "passes.h"
 #include "sides.h"
+#include "unused.h"
 
 namespace gpusim {
 
@@ -23,7 +24,7 @@ std::string Translation::probe() const {
                          std::ranges::any_of(outline_.functions, is_marked);
   for (size_t i = 1; i < source_->size() && !has_device_code; ++i)
     has_device_code = source_->token(i).file->is_users() && source_->is(i, {"threadIdx", "blockIdx"});
-  return has_device_code && dialect_.cuda ? probe_text(*source_, outline_, launches_) : "";
+  return has_device_code && dialect_.cuda ? probe_text(*source_, outline_, launches_, left_out()) : "";
 }
 
 void Translation::check(const ProbeResult& result) const {
@@ -41,7 +42,11 @@ std::string Translation::finish() {
   mark_discarded_calls(*source_, outline_);
   if (dialect_.cuda) expose_local_copies(*source_, outline_);
   spare_host_functions(*source_, outline_, dialect_);
-  return source_->text();
+  return text();
+}
+
+std::vector<bool> Translation::left_out() const {
+  return is_lean_ ? unused_tokens(*source_, outline_) : std::vector<bool>(source_->size());
 }
 
 }  // namespace gpusim

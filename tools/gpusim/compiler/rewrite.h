@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 
 #include "spaces.h"
 
@@ -22,8 +23,15 @@ class Translation {
   void check(const ProbeResult& result) const;
 
   std::string finish();
+  std::string text() const { return source_->text(left_out()); }
+
+  // Those texts lack what system headers declare in vain, until this is called. Returns whether they did.
+  bool keep_everything() { return std::exchange(is_lean_, false); }
 
  private:
+  std::vector<bool> left_out() const;
+
+  bool is_lean_ = true;
   std::unique_ptr<Source> source_;
   Outline outline_;
   Dialect dialect_;

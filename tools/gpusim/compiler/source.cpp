@@ -62,11 +62,11 @@ std::string_view Source::edited(size_t i) const {
   return edit == edits_.end() ? at(i) : edit->second;
 }
 
-std::string Source::text() const {
+std::string Source::text(const std::vector<bool>& left_out) const {
   std::string out;
   for (size_t i = 0; i < size(); ++i) {
     append_without_unroll(out, token(i).before);
-    out += edited(i);
+    if (left_out.empty() || !left_out[i]) out += edited(i);
   }
   return out;
 }

@@ -47,7 +47,7 @@ class Source {
   std::string& edit(size_t i) { return edits_.try_emplace(i, at(i)).first->second; }
   std::string cut(size_t first, size_t end);  // removes the tokens, and returns them on one line
   std::string_view edited(size_t i) const;
-  std::string text() const;
+  std::string text(const std::vector<bool>& left_out = {}) const;  // which has a flag for each token
 
   std::string place(size_t i) const { return token(i).file->name + ':' + std::to_string(token(i).line); }
   std::string error(size_t i, const std::string& message) const;

@@ -407,8 +407,8 @@ class SpaceChecker {
 
 }  // namespace
 
-std::string probe_text(const Source& source, const Outline& outline,
-                       const std::map<size_t, size_t>& launches) {
+std::string probe_text(const Source& source, const Outline& outline, const std::map<size_t, size_t>& launches,
+                       const std::vector<bool>& left_out) {
   std::vector<bool> starts_stretch(source.size() + 1);
   for (const Declaration& declaration : outline.declarations) starts_stretch[declaration.first] = true;
   for (const Declaration& function : outline.functions)
@@ -419,6 +419,10 @@ std::string probe_text(const Source& source, const Outline& outline,
     const Token& token = source.token(i);
     const std::string pragmas = token.pragmas();
     out += pragmas;
+    if (left_out[i]) {
+      if (!pragmas.empty()) out += '\n';
+      continue;
+    }
     const bool new_line =
         !pragmas.empty() || (!token.file->system && token.before.find('\n') != std::string_view::npos);
     if (new_line || starts_stretch[i]) {

@@ -9,8 +9,8 @@
 namespace gpusim {
 
 // The source as edited so far, with each token's number for a line number, and with nothing inlined.
-std::string probe_text(const Source& source, const Outline& outline,
-                       const std::map<size_t, size_t>& launches);
+std::string probe_text(const Source& source, const Outline& outline, const std::map<size_t, size_t>& launches,
+                       const std::vector<bool>& left_out);
 
 struct ProbeResult {
   std::string assembly;  // unoptimized, with line numbers

@@ -8,12 +8,6 @@
 namespace gpusim {
 namespace {
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool in_word(char c) {
-  const auto byte = static_cast<unsigned char>(c);
-  return std::isalnum(byte) != 0 || c == '_' || c == '$' || byte >= 0x80;
-}
-
 // The length of `text` up to and including `end`, which is looked for from `from`; all of it if there is
 // none.
 size_t through(std::string_view text, std::string_view end, size_t from) {

@@ -9,6 +9,12 @@
 
 namespace gpusim {
 
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+inline bool in_word(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_' || c == '$' ||
+         static_cast<unsigned char>(c) >= 0x80;
+}
+
 // A file that the preprocessor's line markers name.
 struct File {
   std::string_view spelling;  // as in the marker, with its escapes

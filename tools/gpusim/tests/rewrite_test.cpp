@@ -156,6 +156,38 @@ TEST(Rewrite, RefusesALaunchOfAHostFunction) {
   }
 }
 
+// Each declaration of the header says whether the program needs it.
+TEST(Rewrite, LeavesOutWhatSystemHeadersDeclareInVain) {
+  const std::string header = R"(
+    namespace lib {
+    template <class _T> struct Box { int needed_data; void open() { needed_helper(); } void vain_member() {} };
+    template <class _T> struct Other { int vain_data; };
+    template <class _T> struct Traits;
+    template <class _T> struct Traits<Box<_T>> { int needed_specialization; };
+    template <class _T> struct Traits<Other<_T>> { int vain_specialization; };
+    template <class _T> void operator+(Box<_T> needed_operand) { Traits<Box<_T>>(); }
+    template <class _T> void operator+(Other<_T> vain_operand) {}
+    inline void needed_helper() {}
+    inline void by_argument(Box<int> needed_parameter) {}
+    struct Base { virtual void needed_slot(); };
+    static Base needed_for_its_constructor;
+    void needed_by_other_files() {}
+    [[gnu::constructor]] inline void needed_at_start() {}
+    namespace inner { struct Box { int vain_namesake; }; }
+    })";
+  const std::string program = "inline void mine() { lib::Box<int> box; box.open(); by_argument(box); }";
+  gpusim::Translation translation(
+      std::make_unique<gpusim::Source>("# 1 \"lib.h\" 1 3\n" + header + "\n# 2 \"my.cu\" 2\n" + program));
+  const std::string lean = translation.finish();
+  for (size_t at = 0; (at = header.find("needed_", at)) != header.npos; ++at)
+    EXPECT_TRUE(has(lean, header.substr(at, header.find(' ', at) - at)));
+  EXPECT_FALSE(has(lean, "vain_")) << lean;
+  EXPECT_TRUE(has(lean, "box.open()"));
+  ASSERT_TRUE(translation.keep_everything());
+  EXPECT_TRUE(has(translation.text(), "vain_namesake"));
+  EXPECT_EQ(std::ranges::count(lean, '\n'), std::ranges::count(translation.text(), '\n'));
+}
+
 TEST(Rewrite, RefusesByNameAndLine) {
   EXPECT_EQ(refusal("# 7 \"my file.cu\"\n\ntemplate <class T> __device__ T x;"),
             "my file.cu:8: error: a variable template on the device is not simulated");
