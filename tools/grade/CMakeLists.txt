@@ -46,12 +46,14 @@ set_target_properties(confine PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${parts}>
 add_dependencies(grade confine gpusim-cc)
 install(TARGETS confine DESTINATION lib/grade)
 
-# The headers that a student's file may include.
+# The headers that a student's file may include. As system headers, their unused parts are not compiled.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/common/*.h")
 list(FILTER headers EXCLUDE REGEX "/tests/")
 file(REMOVE_RECURSE "${parts}/common") # or a header that has gone would still be found
 foreach(header IN LISTS headers)
-  configure_file("${PROJECT_SOURCE_DIR}/${header}" "${parts}/${header}" COPYONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${header}")
+  file(READ "${PROJECT_SOURCE_DIR}/${header}" text)
+  file(WRITE "${parts}/${header}" "#pragma GCC system_header\n#line 1\n${text}")
 endforeach()
 install(DIRECTORY "${parts}/common" DESTINATION lib/grade)
 
@@ -80,19 +82,29 @@ foreach(source IN LISTS harness_sources)
     VERBATIM)
   list(APPEND harness_objects "${object}")
 endforeach()
-add_part(harness_sim harness/channel.cpp harness/simulated.cpp ${harness_objects})
+add_part(harness_sim harness/channel.cpp harness/heap.cpp harness/simulated.cpp ${harness_objects})
 target_include_directories(harness_sim PRIVATE ../gpusim/include ../gpusim/runtime ../trace/include)
 target_compile_options(harness_sim PRIVATE -O2) # as the simulator is, whose inline functions it shares
 if(LESSONS_USE STREQUAL "cuda")
   add_part(harness_cuda harness/channel.cpp harness/on_gpu.cpp ${harness_sources})
 endif()
 
-# The handout has neither of these, since the tests hold answers.
+# The handout has none of these, since the tests hold answers.
 if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/tests/CMakeLists.txt")
   add_custom_target(handout
     COMMAND "${CMAKE_COMMAND}" "-DGRADE=$<TARGET_FILE:grade>" "-DARCHIVE=${PROJECT_BINARY_DIR}/handout.zip"
             -P "${CMAKE_CURRENT_SOURCE_DIR}/handout.cmake"
     USES_TERMINAL VERBATIM)
   add_dependencies(handout grade)
+  # Gradescope looks for its two scripts at the archive's root.
+  add_custom_target(gradescope
+    COMMAND "${CMAKE_COMMAND}" -E rm -rf autograder
+    COMMAND "${CMAKE_COMMAND}" -E copy_directory "${CMAKE_CURRENT_SOURCE_DIR}/gradescope" autograder
+    COMMAND "${CMAKE_COMMAND}" -E chdir autograder "${CMAKE_COMMAND}" -E tar xf "${PROJECT_BINARY_DIR}/handout.zip"
+    COMMAND "${CMAKE_COMMAND}" -E chdir autograder "${CMAKE_COMMAND}" -E tar cf "${PROJECT_BINARY_DIR}/gradescope.zip"
+            --format=zip setup.sh run_autograder handout
+    COMMAND "${CMAKE_COMMAND}" -E echo "Wrote ${PROJECT_BINARY_DIR}/gradescope.zip"
+    VERBATIM)
+  add_dependencies(gradescope handout)
   add_subdirectory(tests)
 endif()

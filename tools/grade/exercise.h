@@ -50,7 +50,7 @@ struct Exercise {
   void (*set)(Trial& trial, Size size);
   std::vector<Technique> techniques;
   std::vector<std::string> more_cards{};  // on which the small calls must be right too
-  int cost_of_leak = 3;                   // 0 if a technique marks that already
+  bool marks_freeing = false;             // a technique does, so that a leak must not cost twice
 
   const std::string& lesson() const { return reread.front().folder; }
   std::string file() const { return name + ".cu"; }

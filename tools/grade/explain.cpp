@@ -111,8 +111,10 @@ std::string why_not_built(const std::string& function, const Ending& ending) {
   if (ending.signal == SIGXCPU) return "does not compile: the compiler ran out of time";
   if (contains(first_line_with(ending.output, "undefined symbol"), function))
     return "does not link: it must define " + function + "() with the starter's parameters";
-  const std::string undefined = first_line_with(ending.output, "undefined reference");
-  const std::string error = undefined.empty() ? first_line_with(ending.output, "error") : undefined;
+  std::string error;
+  for (const char* sign : {"undefined reference", "multiple definition", "error"}) {
+    if (error.empty()) error = first_line_with(ending.output, sign);
+  }
   return "does not compile: " + error +
          lines_of(ending.output, 16, [&](const std::string& line) { return line != error; });
 }

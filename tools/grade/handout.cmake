@@ -20,7 +20,7 @@ file(GLOB lesson_files LIST_DIRECTORIES false RELATIVE "${root}" "${root}/0?_*/*
 list(APPEND files ${lesson_files})
 list(FILTER files INCLUDE REGEX "\\.(cu|cpp|h|in|cmake|txt|md|svg|png|py|sh|ipynb|trace)$|^tools/gpusim/include/")
 # The grader's tests hold answers, and the tests of the docs need the solutions.
-list(FILTER files EXCLUDE REGEX "^(tools/grade|docs)/tests/|^docs/instructors.md$")
+list(FILTER files EXCLUDE REGEX "^(tools/grade|docs)/tests/|^docs/instructors.md$|^tools/grade/gradescope/")
 
 # Only the starters themselves, since a copy beside one may well be an attempt at it.
 file(GLOB exercises "${root}/tools/grade/exercises/*.cpp")

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <set>
 #include <sstream>
 
 #include "analysis/text.h"
@@ -95,8 +96,8 @@ Judgement done_on_device(const Run& run) {
 // A loop takes at least three instructions a turn.
 bool host_went_through_elements(const Call& call) { return call.host_instructions > call.bytes_in() / 8; }
 
-std::string what_was_kept(const Call& call) {
-  return call.with() + bytes_text(call.bytes_kept) + " from " + timeline::printable(call.kept_by) +
+std::string what_was_kept(const Call& call, const Kept& kept) {
+  return call.with() + bytes_text(kept.bytes) + " from " + timeline::printable(kept.line) +
          " stayed allocated";
 }
 
@@ -169,8 +170,19 @@ Judge copies_within(double times_needed_bytes) {
   };
 }
 
-Judge all_copies_within(double times_needed_bytes) {
+Judge exchanges_halos(double times_needed_bytes, std::uint64_t widest_halo) {
   return [=](const Run& run) {
+    std::set<std::uint32_t> at_work;
+    std::uint64_t at_first = 0;
+    for (const Operation& op : run.timed_operations()) {
+      if (read_by_kernel(op) > 0) at_work.insert(op.device);
+      if (op.kind == Kind::upload && !at_work.contains(op.device)) at_first += op.bytes;
+    }
+    if (at_first > run.timed().bytes_in() + 2 * widest_halo * sizeof(float) * run.trace.devices.size()) {
+      return Judgement{false, "the GPUs start with " + bytes_text(at_first - run.timed().bytes_in()) +
+                                  " beyond their shares, so a halo has more than " +
+                                  timeline::count_text(widest_halo, "value")};
+    }
     std::uint64_t bytes = 0;
     for (const Kind kind : {Kind::upload, Kind::download, Kind::device_copy})
       bytes += copied(run.timed_operations(), kind);
@@ -226,8 +238,8 @@ Judgement allocates_once(const Run& run) {
 }
 
 Judgement frees_its_memory(const Run& run) {
-  const auto leak = std::ranges::find_if(run.calls, &Call::bytes_kept);
-  return leak == run.calls.end() ? Judgement{true, {}} : Judgement{false, what_was_kept(*leak)};
+  const auto leak = std::ranges::find_if(run.calls, [](const Call& call) { return call.kept.bytes > 0; });
+  return leak == run.calls.end() ? Judgement{true, {}} : Judgement{false, what_was_kept(*leak, leak->kept)};
 }
 
 Judge overlaps_the_host(const std::string& host_calls, const std::string& gpu_work) {

@@ -17,7 +17,7 @@ struct Judgement {
 Judgement done_on_device(const Run& run);
 
 bool host_went_through_elements(const Call& call);
-std::string what_was_kept(const Call& call);
+std::string what_was_kept(const Call& call, const Kept& kept);
 
 using Judge = std::function<Judgement(const Run&)>;
 
@@ -25,7 +25,8 @@ Judge job_within(double times_bare_copies);
 Judge job_and_preparation_within(double times_bare_copies);  // with what host code does before it
 Judge kernels_within(double times_bare_copies);
 Judge copies_within(double times_needed_bytes);
-Judge all_copies_within(double times_needed_bytes);  // those within and between GPUs too
+// Counts the copies within and between GPUs too. A halo as wide as the job has steps would need no exchange.
+Judge exchanges_halos(double times_needed_bytes, std::uint64_t widest_halo);
 Judge frames_within(trace::Time budget);  // from the end of a frame's read to the start of its write
 Judgement makes_no_copies(const Run& run);
 Judgement copies_are_pinned(const Run& run);

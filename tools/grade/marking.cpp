@@ -12,6 +12,7 @@ using State = Check::State;
 enum Common { kResult, kSafety, kOnDevice, kFirstTechnique };
 
 constexpr double kLeastRounded = 0.3;
+constexpr int kCostOfLeak = 3;
 
 std::vector<Check> checks_of(const Exercise& exercise) {
   std::vector<Check> checks{{"right at every size", 0, exercise.reread},
@@ -109,9 +110,12 @@ class Marking {
   // The host may go through the elements to copy or check them. So it is at fault only if its rounding sways
   // the results, which integers cannot show, and not by way of a constant that it hands to a kernel.
   Judgement host_abstained(const Run& run) const {
-    if (!host_went_through_elements(run.timed())) return {true, {}};
-    if (!has_floats())
-      return {false, run.timed().with() + "host code went through the elements; leave that to kernels"};
+    const bool went_through = host_went_through_elements(run.timed());
+    if (!has_floats()) {
+      return {!went_through,
+              went_through ? run.timed().with() + "host code went through the elements; leave that to kernels"
+                           : ""};
+    }
     const Run up_run = workshop_.run({{&paper_.repeated, {.host = FE_UPWARD}}}, cards_.front()).run;
     const Run down_run = workshop_.run({{&paper_.repeated, {.host = FE_DOWNWARD}}}, cards_.front()).run;
     const Call &up = up_run.calls[0], &down = down_run.calls[0];
@@ -119,9 +123,13 @@ class Marking {
         up.is_back && down.is_back ? share_that_differs(paper_.repeated, up.results, {down.results}) : 0;
     const auto parting = std::ranges::mismatch(up.memory, down.memory).in1;
     const bool parts_in_a_kernel = parting != up.memory.end() && (parting - up.memory.begin()) % 2 == 1;
-    if (share < kLeastRounded || parts_in_a_kernel) return {true, {}};
-    return {false, "host code went through the elements, and " + timeline::percent_text(share) +
-                       " of the results depend on its arithmetic"};
+    if (went_through && share >= kLeastRounded && !parts_in_a_kernel) {
+      return {false, "host code went through the elements, and " + timeline::percent_text(share) +
+                         " of the results depend on its arithmetic"};
+    }
+    if (share > 0 && up.memory == down.memory)
+      return {false, up.with() + "host code computed some of the results after the last kernel"};
+    return {true, {}};
   }
 
   void judge_techniques(const Run& first, const std::map<std::string, Run>& runs) {
@@ -137,18 +145,26 @@ class Marking {
       if (marks_.evidence.empty()) marks_.evidence = timeline_of(run, technique.findings);
       condition_fails = condition_fails || technique.marks == 0;
     }
-    // Memory that is kept for the next call is not lost.
-    const std::span<const Call> repeats = repeats_in(first);
-    if (exercise.cost_of_leak > 0 && std::ranges::all_of(repeats, &Call::bytes_kept)) {
+    if (const std::string lost = what_is_lost(repeats_in(first)); !lost.empty()) {
       marks_.checks.push_back({"loses no memory",
-                               -exercise.cost_of_leak,
+                               -kCostOfLeak,
                                {{k01, "Allocate, copy, launch, copy back"}},
                                "",
                                State::failed,
-                               what_was_kept(repeats.back()) + " at every call"});
-      marks_.score = std::max(0, marks_.score - exercise.cost_of_leak);
+                               lost});
+      marks_.score = std::max(0, marks_.score - kCostOfLeak);
     }
     if (condition_fails) marks_.score = 0;
+  }
+
+  // Memory that is kept for the next call is not lost.
+  std::string what_is_lost(std::span<const Call> repeats) const {
+    for (const auto kept : {&Call::kept, &Call::kept_on_heap}) {
+      if (kept == &Call::kept && paper_.exercise.marks_freeing) continue;
+      if (std::ranges::all_of(repeats, [&](const Call& call) { return (call.*kept).bytes > 0; }))
+        return what_was_kept(repeats.back(), repeats.back().*kept) + " at every call";
+    }
+    return {};
   }
 
   const Paper& paper_;

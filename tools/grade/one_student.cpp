@@ -59,20 +59,30 @@ Choice next_save(const Exercise& exercise, const Choice& last, const Options& op
 }  // namespace
 
 bool mark_student(const Options& options) {
-  Student student{{}, std::vector<Result>(options.exercises.size())};
-  until_interrupted("no marks were written", [&] {
+  Student student;
+  for (const Exercise* exercise : options.exercises) {
+    student.results.push_back(result_of(
+        Marks{.exercise = exercise, .rejected = "not marked, since the run was cut short", .marked = false}));
+  }
+  const auto write_json = [&] {
+    if (options.json)
+      options.json->write(
+          [&](std::ostream& out) { write_gradescope_json(out, student, options.settings.seed); });
+  };
+  until_interrupted(options.partial ? "the marks so far were written" : "no marks were written", [&] {
+    if (options.partial) write_json();
     const Submission submission = submission_of(options);
     student.notes = submission.notes();
+    std::mutex results;
     in_parallel(student.results.size(), options.jobs, [&](std::size_t i) {
       const Exercise& exercise = *options.exercises[i];
-      student.results[i] = mark_choice(exercise, submission.choose(exercise), options);
+      Result result = mark_choice(exercise, submission.choose(exercise), options);
+      const std::lock_guard lock(results);
+      student.results[i] = std::move(result);
+      if (options.partial) write_json();
     });
   });
-  // The file first: a closed pipe ends grade at its first line of text.
-  if (options.json) {
-    options.json->write(
-        [&](std::ostream& out) { write_gradescope_json(out, student, options.settings.seed); });
-  }
+  write_json();  // first, since a closed pipe ends grade at its first line of text
   if (options.files_only) {
     for (const Result& result : student.results) std::cout << result.details << '\n';
   } else {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <random>
 
-#include "submission.h"
+#include "lateness.h"
 #include "support/options.h"
 
 namespace grade {
@@ -18,6 +18,8 @@ const char* const kUsage = R"(Marks the course's exercises on the simulator.
 
   --watch              marks again at each save, until the marks are full
   --json F             also writes one student's marks to F, as Gradescope's results.json
+  --partial            with --json, writes F after each exercise, so that a run that is cut short keeps its marks
+  --deadline TIME      with --csv, says who was late for '2026-03-01 17:00', where the download has times
   --only WHAT          marks only this lesson (03) or exercise (polar), the extras, or all; may be repeated
   --student WHO        with --csv, marks this name or id afresh; the other marks are those kept from the last run
   --seed N             makes the inputs from N, to repeat a run; the default is a fresh seed, or the class's last
@@ -120,6 +122,8 @@ Options parse_options(const std::vector<std::string>& arguments) {
        {{"csv"}, support::Value::required, [&](auto& file) { csv = file; }},
        {{"only"}, support::Value::required, [&](auto& word) { only.push_back(word); }},
        {{"student"}, support::Value::required, [&](auto& who) { options.again.push_back(who); }},
+       {{"deadline"}, support::Value::required, [&](auto& time) { options.deadline = parse_deadline(time); }},
+       {{"partial"}, support::Value::none, [&](auto&) { options.partial = true; }},
        {{"watch"}, support::Value::none, [&](auto&) { options.watch = true; }},
        {{"allow-unconfined"}, support::Value::none, [&](auto&) { options.allow_unconfined = true; }},
        number("seed", options.settings.seed, 0, kLargestSeed),
@@ -138,6 +142,8 @@ Options parse_options(const std::vector<std::string>& arguments) {
     refuse("--csv takes one folder or archive, which holds the class");
   }
   if (csv.empty() && !options.again.empty()) refuse("--student is for a class, with --csv");
+  if (csv.empty() && !options.deadline.empty()) refuse("--deadline is for a class, with --csv");
+  if (options.partial && (json.empty() || json == "-")) refuse("--partial is for a file, with --json");
   if (options.watch && !(csv.empty() && json.empty())) refuse("--watch writes no file of marks");
   if (!json.empty()) options.json = output_file(json, support::kJson, options);
   if (!csv.empty()) options.csv = output_file(csv, support::kCsv, options);

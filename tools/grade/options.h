@@ -17,6 +17,8 @@ struct Options {
   std::vector<const Exercise*> exercises;  // in the catalog's order
   bool files_only = false;                 // no path is a folder or an archive
   bool watch = false;
+  bool partial = false;
+  std::string deadline;  // as in lateness.h
   bool allow_unconfined = false;
   bool seed_given = false;
   std::vector<std::string> again;  // the students to mark afresh

@@ -102,7 +102,8 @@ void write_gradescope_json(std::ostream& out, const Student& student, std::uint6
   }
   for (const std::string& note : student.notes) summary.append("\nNote: ").append(note);
   support::JsonWriter json(out);
-  json.object().field("score", student.score()).field("output", summary).key("tests").array();
+  json.object().field("score", student.score()).field("output_format", "text").field("output", summary);
+  json.key("tests").array();
   for (const Result& result : student.results) {
     json.object().field("name", result.exercise->lesson() + '/' + result.exercise->name);
     json.field("score", result.score).field("max_score", kFullMarks);
@@ -127,7 +128,7 @@ void write_class_csv(std::ostream& out, const std::vector<Student>& students, st
       if (!result.reason.empty()) notes.push_back(result.exercise->name + ": " + result.reason);
     }
     notes.insert(notes.end(), student.notes.begin(), student.notes.end());
-    const char* const late = person.platform != Platform::canvas ? "" : person.late ? "yes" : "no";
+    const char* const late = !person.late ? "" : *person.late ? "yes" : "no";
     row.insert(row.end(), {static_cast<double>(student.score()), joined(notes), joined(student.flags),
                            id_cell(person), late, person.submitted, static_cast<double>(seed)});
     support::write_csv_row(out, row);

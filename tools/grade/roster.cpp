@@ -98,9 +98,7 @@ void Roster::read_folder(const fs::path& folder) {
   for (const fs::path& entry : entries) {
     const std::string name = entry.filename();
     const auto is_it = [&](const fs::path& own) { return fs::weakly_canonical(own) == entry; };
-    if (std::ranges::any_of(ours_, is_it) || name == "__MACOSX" || name == ".DS_Store" ||
-        name.starts_with("._"))
-      continue;
+    if (std::ranges::any_of(ours_, is_it) || is_litter(entry)) continue;
     // The marker may have made a link to a folder, but an archive's could lead anywhere.
     const auto holds_it = [&](const support::Scratch& scratch) {
       return entry.string().starts_with(scratch.path().string());
@@ -139,9 +137,10 @@ void Roster::read_entry(const fs::path& entry, const std::string& blackboard_tit
   if (std::regex_match(name, m, blackboard_name())) {
     const std::string user =
         m.str(1).substr(m.str(1).starts_with(blackboard_title) ? blackboard_title.size() : 0);
-    return enrol({user, user, Platform::blackboard, false, m[2]}, {entry, m[3], m[2]});
+    return enrol({user, user, Platform::blackboard, {}, m[2]}, {entry, m[3], m[2]});
   }
-  if (std::regex_match(name, m, canvas_name()))
+  if (std::regex_match(name, m, canvas_name()) &&
+      !m.str(1).ends_with("_question"))  // a quiz's number is no id
     return enrol({m[1], m[3], Platform::canvas, m[2].matched}, {entry, m.str(4) + m.str(5)});
   if (!is_folder && is_source(name)) return enrol({.name = name, .is_stray = true}, {entry, name});
   if (!is_folder && !is_archive(name)) return left_out.push_back(name);
@@ -162,7 +161,7 @@ void Roster::enrol(Person person, Piece piece) {
   };
   auto known = std::ranges::find_if(people, is_same);
   if (known == people.end()) known = people.insert(people.end(), person);
-  known->late = known->late || person.late;
+  known->late = std::max(known->late, person.late);
   known->submitted = std::max(known->submitted, person.submitted);
   known->pieces.push_back(std::move(piece));
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <list>
+#include <optional>
 
 #include "submission.h"
 #include "support/scratch.h"
@@ -15,8 +16,8 @@ struct Person {
   std::string name;
   std::string id{};  // the platform's
   Platform platform = Platform::none;
-  bool late = false;        // only Canvas says so,
-  std::string submitted{};  // and only Blackboard says when
+  std::optional<bool> late{};
+  std::string submitted{};  // as in lateness.h
   bool is_stray = false;    // a source that lies in no student's folder
   std::vector<Piece> pieces{};
 };

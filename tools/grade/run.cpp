@@ -84,9 +84,11 @@ void Run::take(const std::string& word, std::istream& fields, std::ostream& reco
     Block& block = call.blocks.emplace_back();
     fields >> block.start >> block.end >> block.is_write >> block.count;
   }
-  if (word == "returned") {
-    fields >> call.start >> call.end >> call.host_instructions >> call.bytes_kept;
-    call.kept_by = rest();
+  if (word == "returned") fields >> call.start >> call.end >> call.host_instructions;
+  if (word == "kept" || word == "heap") {
+    Kept& kept = word == "kept" ? call.kept : call.kept_on_heap;
+    fields >> kept.bytes;
+    kept.line = rest();
   }
 }
 

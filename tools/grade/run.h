@@ -19,6 +19,12 @@ struct Block {
   std::uint64_t count = 0;
 };
 
+// Memory that a call allocated and did not free.
+struct Kept {
+  std::uint64_t bytes = 0;
+  std::string line;  // one that did so
+};
+
 // One call of the student's function. The first three say what is asked for, and the rest what happened.
 struct Call {
   const Trial* trial = nullptr;
@@ -30,8 +36,8 @@ struct Call {
   std::vector<Block> blocks{};
   std::vector<std::uint64_t> memory{};  // its sums before and after each kernel
   std::uint64_t host_instructions = 0;
-  std::uint64_t bytes_kept = 0;  // allocated and not freed,
-  std::string kept_by{};         // and a line that did so
+  Kept kept{};  // of device and pinned memory
+  Kept kept_on_heap{};
   trace::Time bare_copies = 0;
   Results results{};
   bool is_back = false;  // so the results are worth looking at

@@ -82,6 +82,11 @@ bool is_hidden(const fs::path& path) {
   return name.starts_with('.') || name == "__MACOSX";
 }
 
+bool is_litter(const fs::path& path) {
+  const std::string name = path.filename();
+  return name == "__MACOSX" || name == ".DS_Store" || name.starts_with("._") || name.starts_with(".git");
+}
+
 std::vector<fs::path> entries_of(const fs::path& folder) {
   std::vector<fs::path> entries(fs::directory_iterator(folder), {});
   std::ranges::sort(entries);
@@ -115,12 +120,14 @@ void Submission::add(const Piece& piece, unsigned archives_above) {
 }
 
 void Submission::add_folder(const Piece& piece, unsigned archives_above) {
+  const bool in_course = piece.in_course || fs::exists(piece.path / k01 / "CMakeLists.txt");
   for (const fs::path& path : entries_of(piece.path)) {
-    const Piece inner{path, fs::path(piece.name) / path.filename(), piece.attempt};
-    if (is_hidden(path)) continue;
-    if (fs::is_symlink(path)) {
+    const Piece inner{path, fs::path(piece.name) / path.filename(), piece.attempt, in_course};
+    if (is_hidden(path) || holds_no_answers(path)) {
+      if (!in_course && !is_litter(path)) note(inner, "was not opened, as it is hidden or a build folder");
+    } else if (fs::is_symlink(path)) {
       note(inner, "is a link, and was not followed");
-    } else if (!holds_no_answers(path)) {
+    } else {
       add(inner, archives_above);
     }
   }
@@ -143,9 +150,12 @@ void Submission::add_file(const Piece& piece) {
   };
   const bool named = std::ranges::any_of(catalog(), is_named);
   const bool hinted = std::ranges::any_of(catalog(), is_hinted);
-  if (!named && !hinted && !is_source(name)) return;
+  const bool is_courses = piece.in_course || name == "readme.md" || name == "cmakelists.txt";
+  if (name.empty() || (is_courses && !hinted && !is_source(name)))
+    return;  // a platform's receipt has no name
   Source source{.name = shown(piece.name), .attempt = piece.attempt};
-  const bool is_text = named || is_source(name) || name.ends_with(".txt") || name.ends_with(".cpp");
+  static const std::regex text_ending(R"(\.(txt|c|cc|cpp|cuh|cuda|h)$)");
+  const bool is_text = named || is_source(name) || std::regex_search(name, text_ending);
   try {
     if (is_text) source.text = read_source(piece.path);
   } catch (const Rejected& rejected) {

@@ -12,8 +12,9 @@ namespace grade {
 // A file, a folder or an archive.
 struct Piece {
   fs::path path;
-  std::string name;       // as the student knows it
-  std::string attempt{};  // a later one replaces an earlier
+  std::string name;        // as the student knows it
+  std::string attempt{};   // a later one replaces an earlier
+  bool in_course = false;  // in a whole copy of it, most of whose files are not the student's
 };
 
 struct Source {
@@ -67,6 +68,7 @@ bool is_file_of(const Exercise& exercise, const fs::path& file);
 bool is_source(const fs::path& file);
 
 bool is_hidden(const fs::path& path);
+bool is_litter(const fs::path& path);                      // what macOS and git leave about
 std::vector<fs::path> entries_of(const fs::path& folder);  // in order of name; throws fs::filesystem_error
 
 }  // namespace grade

@@ -5,6 +5,7 @@
 
 #include "analysis/text.h"
 #include "commands.h"
+#include "lateness.h"
 #include "ledger.h"
 #include "likeness.h"
 #include "output.h"
@@ -89,6 +90,7 @@ std::vector<Student> mark_everyone(const Roster& roster, const Ledger& ledger, c
   in_parallel(count, options.jobs, [&](size_t who) {
     const Submission submission(roster.people[who].pieces, settings.confined);
     students[who] = {roster.people[who], std::vector<Result>(exercises), submission.notes()};
+    find_lateness(students[who].person, options.deadline, settings.confined);
     for (size_t i = 0; i < exercises; ++i) choices[i][who] = submission.choose(*options.exercises[i]);
   });
   std::deque<Paper> papers;
@@ -162,6 +164,12 @@ bool mark_class(const Options& options, const support::OutputFile& csv) {
     const Ledger ledger(beside ? beside.progress() : for_now.path(), settings, options.seed_given);
     students = mark_everyone(roster, ledger, options, settings);
   });
+  const auto untimed =
+      std::ranges::count_if(students, [](const Student& student) { return !student.person.late; });
+  if (!options.deadline.empty() && untimed > 0) {
+    std::cerr << "grade: the download has no time for " << timeline::count_text(untimed, "student")
+              << ", whose lateness is left empty\n";
+  }
   csv.write([&](std::ostream& out) { write_class_csv(out, students, settings.seed); });
   if (beside) write_beside(beside, students, csv.path().stem(), settings.seed);
   std::cout << "Wrote " << csv.path().string() << ". " << seed_text(settings.seed) << '\n';

@@ -48,8 +48,9 @@ Errand execution(const fs::path& scratch, Limits limits) {
   fs::create_directories(scratch / "work");
   Errand errand{{scratch / "program"}, scratch / "work", limits, {scratch / "program"}};
   if (kSanitized) {
-    errand.environment.push_back("ASAN_OPTIONS=detect_leaks=0:handle_segv=0:hard_rss_limit_mb=" +
-                                 std::to_string(kMemoryMib));
+    errand.environment.push_back(
+        "ASAN_OPTIONS=detect_leaks=0:alloc_dealloc_mismatch=0:handle_segv=0:hard_rss_limit_mb=" +
+        std::to_string(kMemoryMib));
   }
   return errand;
 }

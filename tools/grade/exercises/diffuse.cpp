@@ -5,7 +5,7 @@ namespace {
 
 void set_diffuse(Trial& trial, Size size) {
   const size_t n = size.width;
-  const size_t steps = n < 255 ? n % 3 + 1 : 6 + n % 2;
+  const size_t steps = n < 255 ? n % 3 + 1 : n < 100'000 ? 6 + n % 2 : 23;
   const auto in = trial.input("in", n, Memory::pinned, 0, 100);
   std::vector<double> now(n + 2), next(n + 2);
   std::copy_n(in.values, n, now.begin() + 1);
@@ -17,10 +17,10 @@ void set_diffuse(Trial& trial, Size size) {
 
 // clang-format off
 Exercise diffuse() { return {
-  "diffuse", Task::extra, {{k07, "The current device"}}, {300'007}, set_diffuse, {
+  "diffuse", Task::extra, {{k07, "The current device"}}, {100'003}, set_diffuse, {
   in_device_memory("t4,t4,t4"),
   {0, "every GPU does its share", "t4,t4,t4", uses_every_gpu, {{k07, "One thread, every GPU"}}},
-  {6, "copies only the rod and its halos", "t4,t4,t4", all_copies_within(1.1), {{k07, "One thread, every GPU"}}, {},
+  {6, "copies only the rod and its halos", "t4,t4,t4", exchanges_halos(1.1, 8), {{k07, "One thread, every GPU"}}, {},
    "Between two steps, a share needs one value from each neighbour. Swap two pointers to make the next step's input."}},
   /*more_cards=*/{"t4"}};
 }

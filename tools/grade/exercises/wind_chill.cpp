@@ -18,7 +18,7 @@ Exercise wind_chill() { return {
   "wind_chill", Task::write, {{k01, "Allocate, copy, launch, copy back"}}, {300'007}, set_wind_chill, {
   {3, "copies only what is needed", "t4", copies_within(1.1), {{k01, "Two computers and a link"}}},
   {3, "frees its device memory", "t4", frees_its_memory, {{k01, "Allocate, copy, launch, copy back"}}}},
-  /*more_cards=*/{}, /*cost_of_leak=*/0};
+  /*more_cards=*/{}, /*marks_freeing=*/true};
 }
 // clang-format on
 

@@ -14,6 +14,7 @@ namespace {
 
 constexpr unsigned kBlockMicroseconds = 40;  // longer than a simulated T4 needs for the largest block
 
+// Reading and writing change nothing that the other uses, since a host function may do one of them.
 struct Flow {
   const float* source = nullptr;
   float* sink = nullptr;
@@ -41,7 +42,7 @@ size_t read_block(float* to) {
 }
 
 void write_block(const float* from, size_t count) {
-  if (count > flow.read - flow.written) checker::fault("more was written than had been read");
+  if (count > flow.n - flow.written) checker::fault("more was written than had been read");
   if (count > 0) move_block(from, count, flow.sink + flow.written, true);
   flow.written += count;
 }

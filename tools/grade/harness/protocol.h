@@ -9,10 +9,10 @@
 //
 //     call                                        the student's function is about to be called
 //     block START END IS_WRITE COUNT              it was inside read_block or write_block
-//     memory SUM                                  of all that kernels can read, before and after each, if the
-//     host
-//                                                 is rounding up or down
-//     returned START END INSTRUCTIONS KEPT LINE   what host code ran, and the bytes that LINE left allocated
+//     memory SUM                                  of all that kernels can read, round each, while the host's
+//                                                 rounding is changed
+//     returned START END INSTRUCTIONS             what host code ran
+//     kept BYTES LINE, heap BYTES LINE            CUDA's memory, and ordinary memory, that stayed allocated
 //     fault TEXT                                  it broke a rule, and the program ends
 //     back                                        the call's arrays are back in the job
 //     copies TIME                                 how long the bare copies of a timed call take

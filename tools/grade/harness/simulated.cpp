@@ -4,13 +4,13 @@
 
 #include <cmath>
 #include <csignal>
-#include <set>
 
 #include "backend.h"
 #include "channel.h"
 #include "debugger.h"
 #include "failures.h"
 #include "gpusim/api.h"
+#include "heap.h"
 #include "lines.h"
 #include "memory/memory.h"
 #include "observer.h"
@@ -26,11 +26,6 @@ bool is_held(const gpusim::Allocation& allocation) {
   return !allocation.freed && allocation.space != Space::symbol && allocation.space != Space::shared;
 }
 
-struct Holdings {
-  long long bytes = 0;
-  std::set<std::pair<gpusim::Address, gpusim::Site>> allocations;
-};
-
 Holdings holdings() {
   Holdings held;
   for (const auto& [end, allocation] : gpusim::the<gpusim::Memory>().all()) {
@@ -44,15 +39,21 @@ Holdings holdings() {
 void report_memory() {
   std::uint64_t sum = 0;  // since the allocations come in no fixed order
   for (const auto& [end, allocation] : gpusim::the<gpusim::Memory>().all()) {
-    if (is_held(allocation))
+    if (is_held(allocation) || allocation.space == Space::symbol)
       sum += std::hash<std::string_view>()(
           {gpusim::pointer_to(allocation.range.begin), allocation.range.size()});
   }
   report("memory", {static_cast<long long>(sum >> 1)});
 }
 
+void report_kept(const char* word, const Holdings& before, Holdings now) {
+  std::erase_if(now.allocations, [&](const auto& one) { return before.allocations.contains(one); });
+  if (now.bytes > before.bytes && !now.allocations.empty())
+    report(word, {now.bytes - before.bytes}, gpusim::lines_to(now.allocations.begin()->second));
+}
+
 struct Before {
-  Holdings held;
+  Holdings held, heap;
   long long time = 0;
   std::uint64_t instructions = 0;
 };
@@ -70,6 +71,7 @@ void on_signal(int signal) {
 [[gnu::constructor(101)]] void at_start() {
   const gpusim::RunningAs as(gpusim::Running::runtime);
   open_channel();
+  gpusim::observer.wants_lines = false;
   gpusim::observer.hears = [](const std::string& message) { report("says", message); };
   gpusim::observer.records = [](const trace::Record& record) { report("trace", trace::to_line(1, record)); };
   gpusim::observer.records(trace::Begin{});
@@ -88,24 +90,27 @@ long long trace_time() { return std::llround(gpusim::host_clock_ms() * 1e6); }
 void begin_watching(Rounding rounding) {
   const long long now = trace_time();
   const gpusim::Lock lock;
-  gpusim::the<Before>() = {holdings(), now, gpusim::host_instructions()};
+  gpusim::the<Before>() = {holdings(), heap_holdings(), now, gpusim::host_instructions()};
   if (rounding.kernels != rounding.host || gpusim::observer.kernel_rounding)
     gpusim::observer.kernel_rounding = rounding.kernels;
   gpusim::observer.at_kernel = rounding.host == FE_TONEAREST ? nullptr : report_memory;
+  gpusim::observer.wants_lines = rounding.host == FE_TONEAREST;
+  watch_heap(true);
   std::fesetround(rounding.host);
 }
 
 void report_return() {
   std::fesetround(FE_TONEAREST);
+  watch_heap(false);
   const long long now = trace_time();
   const gpusim::Lock lock;
   const Before& before = gpusim::the<Before>();
   const auto instructions = static_cast<long long>(gpusim::host_instructions() - before.instructions);
   gpusim::name_ignored_failures();
-  Holdings held = holdings();
-  std::erase_if(held.allocations, [&](const auto& one) { return before.held.allocations.contains(one); });
-  report("returned", {before.time, now, instructions, std::max(0LL, held.bytes - before.held.bytes)},
-         held.allocations.empty() ? "" : gpusim::lines_to(held.allocations.begin()->second));
+  gpusim::observer.wants_lines = false;
+  report("returned", {before.time, now, instructions});
+  report_kept("kept", before.held, holdings());
+  report_kept("heap", before.heap, heap_holdings());
 }
 
 }  // namespace checker

@@ -34,6 +34,8 @@ std::vector<Answer> wrong_answers() { return {
   {"wind_chill", "uploads the output too", 7, "copies only",
    {{"const auto blocks", "cudaMemcpy(device_chill, chill, bytes, cudaMemcpyHostToDevice); const auto blocks"}}},
   {"wind_chill", "forgets one cudaFree", 7, "frees", {{"CUDA_CHECK(cudaFree(device_wind));", ""}}},
+  {"wind_chill", "loses a host buffer", 7, "loses", {{"const auto blocks", "float* volatile lost = new float[n]; const auto blocks"}},
+   {"from wind_chill.cu:30 stayed allocated"}},
   {"wind_chill", "ignores a call that fails", 0, "no race",
    {{"const auto blocks", "cudaSetDevice(99); const auto blocks"}, {"CUDA_CHECK(cudaGetLastError());", ""}},
    {"gpusim: failed-call: cudaSetDevice at wind_chill.cu:"}},
@@ -200,6 +202,18 @@ std::vector<Answer> wrong_answers() { return {
     {"write_block(samples, count);", "if (last < 2) write_block(&last, 1); write_block(samples, count - 1); last = samples[count - 1];"},
     {"CUDA_CHECK(cudaFreeHost(", "write_block(&last, 1); CUDA_CHECK(cudaFreeHost("}}},
 
+  {"smooth", "the host mends the ends of the chunks", 0, "computed", {on_both_sides(), {"CUDA_CHECK(cudaDeviceSynchronize());", R"(
+     cudaDeviceSynchronize();
+     for (size_t i = 1; i + 1 < n; i += n / 16 + 1) out[i] = blend(in[i - 1], in[i], in[i + 1]);)"}}, {"some of the results"}},
+
+  {"diffuse", "a halo so wide that it is never exchanged", 4, "copies only",
+   {{"Share share{gpu, chunk_of(n, gpus, gpu)};", R"(const Chunk own = chunk_of(n, gpus, gpu);
+       const size_t first = own.first - std::min(own.first, steps);
+       Share share{gpu, {first, std::min(n, own.first + own.count + steps) - first}};)"},
+    {"share.chunk.count == 0", "own.count == 0"}, {"exchange_halos(shares[i - 1], shares[i])", ""},
+    {"cudaMemcpy(out + share.chunk.first, share.now + 1, share.chunk.bytes()", R"(
+       cudaMemcpy(out + chunk_of(n, gpus, share.gpu).first, share.now + 1 + chunk_of(n, gpus, share.gpu).first - share.chunk.first,
+                  chunk_of(n, gpus, share.gpu).bytes())"}}, {"more than 8 values"}},
   {"diffuse", "exchanges only once", 0, "right", {{"i = 1; i < shares", "i = 1; done == 0 && i < shares"}}},
   {"diffuse", "copies where it could swap", 4, "copies only",
    {{"std::swap(share.now, share.next)", "cudaMemcpy(share.now + 1, share.next + 1, share.chunk.bytes(), cudaMemcpyDefault)"}}},
@@ -356,6 +370,22 @@ std::vector<Answer> other_solutions() { return {
 
   {"limiter", "waits for the default stream", 10, "", {{"cudaDeviceSynchronize()", "cudaStreamSynchronize(nullptr)"}}},
 
+  {"mu_law", "a host function writes, and a stream builds a long text", 10, "",
+   {{"#include <cmath>", "#include <sstream>"}, {"void mu_law...", R"(
+    void mu_law(size_t block) {
+      std::ostringstream log;
+      Buffer buffers[3] = {Buffer(block), Buffer(block), Buffer(block)};
+      for (size_t turn = 0;; turn = (turn + 1) % 3) {
+        Buffer& buffer = buffers[turn];
+        cudaEventSynchronize(buffer.done);
+        if ((buffer.count = read_block(buffer.samples.data())) == 0) break;
+        compress<<<blocks_for(buffer.count), block_size>>>(buffer.samples.data(), buffer.count);
+        cudaLaunchHostFunc(0, [](void* b) { write_block(((Buffer*)b)->samples.data(), ((Buffer*)b)->count); }, &buffer);
+        cudaEventRecord(buffer.done);
+        log << std::string(300, 'x');
+      }
+      cudaDeviceSynchronize();
+    })"}}},
   {"diffuse", "halos by way of the host", 10, "", {{"void exchange_halos", R"(
     void through_host(float* to, int to_gpu, const float* from, int from_gpu, size_t bytes) {
       float value;

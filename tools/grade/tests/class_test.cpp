@@ -30,7 +30,7 @@ class Class : public Command {
     std::string roll;
     for (const Person& person : roster.people) {
       const Submission submission(person.pieces, test_settings().confined);
-      roll += person.name + '|' + person.id + (person.late ? "|late" : "");
+      roll += person.name + '|' + person.id + (person.late.value_or(false) ? "|late" : "");
       for (const Source& source : submission.choose(exercise_named("decibels")).sources)
         roll += '|' + source.name;
       for (const std::string& note : submission.notes()) roll += "|note: " + note;
@@ -59,7 +59,8 @@ TEST_F(Class, CanvasZippedOrNot) {
   write_file("all/notes.pdf", "");
   const std::string roll =
       "ash|1001|decibels.cu|note: week 2.cu was not marked: it is no exercise's file\n"
-      "ash|1002|decibels-2.cu\nnúñez|1003|late|Decibels.cu.txt\nteam_7|1004\nyew|1005|work/decibels.cu\nleft "
+      "ash|1002|decibels-2.cu\nnúñez|1003|late|Decibels.cu.txt\nteam_7|1004|note: link.html was not marked: "
+      "it is no exercise's file\nyew|1005|work/decibels.cu\nleft "
       "out: notes.pdf\n";
   EXPECT_EQ(roll_of("all"), roll);
   pack("all", "downloads/submissions.zip");
@@ -76,7 +77,8 @@ TEST_F(Class, MoodleInFoldersOrFlat) {
   pack("inner", "outer/in.tar.gz");
   pack("outer", "all/樺_13_assignsubmission_file/out.zip");
   EXPECT_EQ(roll_of("all"),
-            "Ash A|11|decibels (1).cu\nElm_E|12|decibels.cu\n樺|13|out.zip/in.tar.gz/decibels.cu\n");
+            "Ash A|11|decibels (1).cu|note: onlinetext.html was not marked: it is no exercise's file\n"
+            "Elm_E|12|decibels.cu\n樺|13|out.zip/in.tar.gz/decibels.cu\n");
 }
 
 TEST_F(Class, BlackboardsLatestAttemptCounts) {
@@ -155,6 +157,25 @@ TEST_F(Class, OneRunGivesMarksFlagsFeedbackAndTheGradebooksFiles) {
   const std::string feedback = read_file("marks-feedback/ash_1001.txt");
   EXPECT_TRUE(has(feedback, "decibels: 10 of 10"));
   EXPECT_FALSE(has(feedback, "Elm"));
+}
+
+TEST_F(Class, LatenessComesFromEveryTimeThatADownloadHas) {
+  write_file("all/Week_ash_attempt_2026-03-01-17-00-59.txt", "");
+  write_file("all/Week_elm_attempt_2026-03-01-09-00-00.txt", "");
+  write_file("all/Week_elm_attempt_2026-03-01-17-01-00.txt", "");
+  write_file("all/Fir_12_assignsubmission_file_/essay.pdf", "");
+  write_file("all/oak_1001_2001_essay.pdf", "");
+  const bool has_git = shell(R"(git init -q all/yew && GIT_COMMITTER_DATE='2026-03-01 18:30' git -C all/yew \
+                                  -c user.name=a -c user.email=a@b commit -qm a --allow-empty)")
+                           .succeeded();
+  const support::Ending ending = grade("--only decibels --deadline '2026-03-01 17:00' --csv marks.csv all");
+  EXPECT_TRUE(has(ending.output, "no time for 1 student"));
+  const std::string marks = read_file("marks.csv");
+  for (const char* part :
+       {R"("ash","no",)", R"("elm","yes",)", R"(12,"","",)", R"(1001,"no",)", "essay.pdf was not marked"})
+    EXPECT_TRUE(has(marks, part));
+  EXPECT_EQ(bool{has(marks, R"("yes","'2026-03-01-18-30-00")")}, has_git) << marks;
+  EXPECT_TRUE(has(grade("--deadline 01/03/2026 --csv marks.csv all").output, "such as '2026-03-01 17:00'"));
 }
 
 TEST_F(Class, FeedbackNamesNoPathOfTheMarkers) {

@@ -107,7 +107,7 @@ TEST_F(Command, RefusesBadArgumentsAndLosesNothing) {
 }
 
 TEST_F(Command, WithItsStreamsClosedTheFileHoldsOnlyMarks) {
-  write_file("class/ann/notes.txt", "");
+  fs::create_directories("class/ann");
   EXPECT_EQ(grade("--only polar --seed 1 --csv marks.csv class <&- >&- 2>&-").status, 2);
   EXPECT_EQ(read_file("marks.csv"),
             "student,polar,total,notes,flags,id,late,submitted,seed\n"
@@ -128,6 +128,17 @@ TEST_F(Command, ASignalLeavesOldMarksAndNoScratchFolderOrChild) {
   }
   EXPECT_EQ(read_file("results.json"), "{}");
   EXPECT_EQ(support::names_in("."), (support::Names{"results.json", "work"}));
+}
+
+TEST_F(Command, APartialFileKeepsTheMarksOfARunThatIsCutShort) {
+  write_file("submission/decibels.cu", small_solution());
+  write_file("submission/pyrometer.cu", "#include <unistd.h>\nvoid pyrometer(size_t) { pause(); }");
+  fs::create_directory("results");
+  shell(R"("$GRADE" --allow-unconfined --jobs 1 --partial --json results/results.json submission &
+    until grep -Eqs '"score": ?10' results/results.json || ! kill -0 $!; do sleep 0.05; done; kill $!; wait)");
+  const std::string results = read_file("results/results.json");
+  for (const char* part : {"decibels: 10 of 10", "pyrometer must be marked by hand", "cut short"})
+    EXPECT_TRUE(has(results, part));
 }
 
 TEST_F(Command, WatchingMarksEachSaveAndThenPointsOn) {

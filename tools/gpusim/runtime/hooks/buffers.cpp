@@ -11,6 +11,7 @@
 #include "hooks/host_code.h"
 #include "memory/unwritten.h"
 #include "memory/uses.h"
+#include "observer.h"
 
 using namespace gpusim;
 
@@ -44,11 +45,12 @@ void on_use(const void* from, size_t bytes, Site site, const char* by) {
   if (heap_matters()) if_watched(from, bytes, [&](Range range) { check_library_use(range, site, by); });
 }
 
-void* allocated(void* block, size_t bytes) {
+void* allocated(void* block, size_t bytes, Site site) {
   if (block == nullptr) return nullptr;
   const Range range{reinterpret_cast<Address>(block), reinterpret_cast<Address>(block) + bytes};
   prefer_large_pages(range);
   forget_shared_accesses(range);  // a library may have freed it unseen
+  if (observer.at_allocation != nullptr) observer.at_allocation(block, bytes, site);
   return block;
 }
 
@@ -56,6 +58,7 @@ bool may_free(void* pointer, Site site) {
   if (!on_free(pointer, site)) return false;
   if (has_had_threads && takes_turns())
     forget_shared_accesses({address_of(pointer), address_of(pointer) + malloc_usable_size(pointer)});
+  if (observer.at_free != nullptr) observer.at_free(pointer);
   if (!heap_matters()) return true;
   const Lock lock;
   look_at_last_store();
@@ -107,13 +110,19 @@ GPUSIM_WRAP(void, _ZdaPvm, (void* p, size_t n), (p, n), FREES(p))
 GPUSIM_WRAP(void, _ZdlPvmSt11align_val_t, (void* p, size_t n, size_t align), (p, n, align), FREES(p))
 // clang-format on
 
-#define GPUSIM_WRAP_ALLOCATION(name)            \
-  extern "C" void* __real_##name(size_t bytes); \
-  extern "C" void* __wrap_##name(size_t bytes) { return allocated(__real_##name(bytes), bytes); }
+#define GPUSIM_WRAP_ALLOCATION(name, parameters, arguments, bytes)   \
+  extern "C" void* __real_##name parameters;                         \
+  extern "C" void* __wrap_##name parameters {                        \
+    return allocated(__real_##name arguments, bytes, GPUSIM_CALLER); \
+  }
 
-GPUSIM_WRAP_ALLOCATION(malloc)
-GPUSIM_WRAP_ALLOCATION(_Znwm)  // the forms of new
-GPUSIM_WRAP_ALLOCATION(_Znam)
+// clang-format off
+GPUSIM_WRAP_ALLOCATION(malloc, (size_t n), (n), n)
+GPUSIM_WRAP_ALLOCATION(calloc, (size_t count, size_t size), (count, size), count * size)
+GPUSIM_WRAP_ALLOCATION(aligned_alloc, (size_t align, size_t n), (align, n), n)
+GPUSIM_WRAP_ALLOCATION(_Znwm, (size_t n), (n), n)  // the forms of new
+GPUSIM_WRAP_ALLOCATION(_Znam, (size_t n), (n), n)
+// clang-format on
 
 // Input is checked afterwards, for the bytes that really arrived: at the end of a file that is none.
 #define GPUSIM_WRAP_INPUT(Result, name, parameters, arguments, by, arrived, ...) \

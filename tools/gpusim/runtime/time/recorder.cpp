@@ -48,8 +48,10 @@ std::uint64_t thread_number() {
 void record(trace::Record record, Site site) {
   if (!tracing()) return;
   describe_cards_once();
-  if (auto* operation = std::get_if<trace::Operation>(&record)) operation->source = line_of(site);
-  if (auto* wait = std::get_if<trace::Wait>(&record)) wait->source = line_of(site);
+  if (observer.wants_lines) {
+    if (auto* operation = std::get_if<trace::Operation>(&record)) operation->source = line_of(site);
+    if (auto* wait = std::get_if<trace::Wait>(&record)) wait->source = line_of(site);
+  }
   emit(record);
 }
 
