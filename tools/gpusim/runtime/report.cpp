@@ -64,7 +64,10 @@ bool is_new(const char* kind, Site site, Site other) {
 
 void diagnose(const char* kind, const std::string& what, const std::string& fix, const MomentPtr& moment) {
   fail_if_on_trial();
-  if (!the<Said>().insert(kind + what).second) return;  // the compiler may make several sites of one line
+  // The compiler may make several sites of one line, and may both hook a struct's copy and call memcpy for
+  // it.
+  const size_t after_who = std::string_view(kind) == "race" ? what.find(" at ") + 1 : 0;
+  if (!the<Said>().insert(kind + what.substr(after_who)).second) return;
   ++diagnoses;
   show_status("");
   say(kind + (": " + what) + ". Fix: " + fix + '.');
