@@ -1,7 +1,7 @@
 # The build tree has the same layout as an installed prefix: bin/gpusim-cc finds the rest in ../lib/gpusim.
 set(support "${PROJECT_BINARY_DIR}/lib/gpusim")
 
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" include/*.h include/*.hpp)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" include/*.h include/*.hpp include/cuda/*)
 foreach(header IN LISTS headers)
   configure_file("${header}" "${support}/${header}" COPYONLY)
 endforeach()

@@ -30,7 +30,10 @@ void expose_local_copies(Source& source, const Outline& outline) {
       const size_t end = end_of_element(source, equals + 1);
       if (source.at(end) != ";" || outline.function_at(i) != &function || outline.space_at(i) != Space::host)
         continue;
-      source.edit(i).insert(0, " ::gpusim::expose(" + std::string(source.at(i)) + "), ");
+      size_t last = equals - 1;
+      while (source.at(last) != "]") --last;  // a member may be a bit-field, which has no address
+      source.edit(i).insert(0, " ::gpusim::expose(");
+      source.edit(last) += ')';
     }
   }
 }

@@ -32,7 +32,7 @@ void declare_variables(Source& source, const Outline& outline);
 // Host functions are let off the checks of types, which judge only kernels and are slow to compile.
 void spare_host_functions(Source& source, const Outline& outline, const Dialect& dialect);
 // The hooks miss a store to a local array whose address nothing takes, and its load would then look like a
-// use. So in host code, to[i] = from[j] becomes gpusim::expose(to), to[i] = from[j].
+// use. So in host code, to[i] = from[j] becomes gpusim::expose(to[i]) = from[j].
 void expose_local_copies(Source& source, const Outline& outline);
 // A runtime call whose result is thrown away becomes gpusim::discarded(call).
 void mark_discarded_calls(Source& source, const Outline& outline);

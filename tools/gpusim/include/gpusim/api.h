@@ -34,14 +34,11 @@ void discarded(cudaError_t result);
 template <class Other>
 GPUSIM_INLINE void discarded(const Other&) {}
 
-// The rewriter passes a variable to this so that the hooks see the stores into it.
+// The rewriter puts this round an element so that the hooks see the store to it.
 template <class T>
-GPUSIM_INLINE void expose(T* array) {
-  asm("" : : "r"(array));
-}
-template <class T>
-GPUSIM_INLINE void expose(const T& object) {
-  expose(__builtin_addressof(object));
+GPUSIM_INLINE T&& expose(T&& element) {
+  asm("" : : "r"(__builtin_addressof(element)));
+  return static_cast<T&&>(element);
 }
 
 // cudaMemset takes an int, so only these forms can see that it was given a float.

@@ -69,6 +69,14 @@ TEST_F(Toolkit, ServesCMake) {
   expect_program("out/app");
 }
 
+TEST_F(Toolkit, RoundsAsLibcuxxDoes) {
+  write_file("a.cu", R"(#include <cuda/cmath>
+    static_assert(cuda::ceil_div(9, 4) == 3 && cuda::ceil_div(8, 4U) == 2 && cuda::ceil_div(INT_MAX, 2) > 0);
+    static_assert(cuda::round_up(9, 4) == 12 && cuda::round_down(9, 4) == 8);
+    __global__ void k(int* p) { *p = cuda::ceil_div(*p, 32); })");
+  expect_silence("nvcc -c a.cu");
+}
+
 TEST_F(Toolkit, ServesC) {
   write_file("main.c", R"(#include <cuda_runtime.h>
     void start(int* p, cudaStream_t stream);
