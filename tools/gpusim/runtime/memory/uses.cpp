@@ -15,6 +15,7 @@ namespace {
 constexpr size_t kLongestValue = 16;    // a longer access copies a struct, and no padding is this long
 constexpr size_t kAccessesToCopy = 16;  // a struct's fields may all be read before any is stored
 constexpr Address kNextHook = 48;       // bytes of code from one hook's call to the next in one statement
+constexpr Address kLargestFrame = 8 << 20;
 
 struct Suspect {
   const Origin* origin;
@@ -28,7 +29,8 @@ struct Suspects {
   std::array<Suspect, kAccessesToCopy + 1> oldest_first{};
   size_t count = 0;
   std::uint64_t accesses = 0;
-  Range store{};  // announced by the last hook, and made since
+  Range store{};      // announced by the last hook, and made since
+  Address depth = 0;  // of the stack in that hook, if it was the store's own
 
   Suspect take(size_t i) {
     const Suspect taken = oldest_first[i];
@@ -89,14 +91,16 @@ Range store_before(Site read, size_t bytes) {
   return {thread.written, thread.written + bytes};
 }
 
-}  // namespace
-
-void look_at_last_store() {
+void settle_last_store(Address depth) {
   const Range store = std::exchange(suspects.store, {});
+  const Address stored_at = std::exchange(suspects.depth, 0);
   if (store.empty()) return;
+  // A local variable cannot be looked at once its function may have returned.
+  const bool may_be_gone = stored_at != 0 && stored_at != depth && store.begin - stored_at < kLargestFrame;
   for (size_t i = 0; i < suspects.count; ++i) {
     const Suspect& suspect = suspects.oldest_first[i];
     if (suspect.bytes != store.size()) continue;
+    if (may_be_gone && !holds_poison(store, *suspect.origin)) return static_cast<void>(suspects.take(i));
     Range poisoned{store.end, store.end};
     while (poisoned.begin > store.begin &&
            holds_poison({poisoned.begin - 1, poisoned.begin}, *suspect.origin))
@@ -106,8 +110,13 @@ void look_at_last_store() {
   }
 }
 
+}  // namespace
+
+void look_at_last_store() { settle_last_store(0); }
+
 void follow_values(Range range, Access access, Site site) {
-  look_at_last_store();
+  const Address depth = address_of(__builtin_frame_address(0));
+  settle_last_store(depth);
   ++suspects.accesses;
   if (suspects.count > 0 && suspects.oldest_first[0].deadline < suspects.accesses) {
     const Suspect overdue = suspects.take(0);
@@ -115,7 +124,7 @@ void follow_values(Range range, Access access, Site site) {
   }
   if (access != Access::read) {
     the<Unwritten>().remove(range);
-    if (suspects.count > 0) suspects.store = range;
+    if (suspects.count > 0) suspects.store = range, suspects.depth = depth;
     return;
   }
   if (range.size() > kLongestValue || !std::has_single_bit(range.size())) return;

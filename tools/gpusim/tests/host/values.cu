@@ -91,12 +91,22 @@ CORRECT(unwritten_bytes_only_moved) {
   OK(cudaMemcpy(on_device(kCount), copy.data(), kBytes, kUp));
   EXPECT(std::accumulate(by_hand.begin(), by_hand.begin() + 1000, 0) == 1000);
 }
+[[gnu::noinline]] int from_local_copy(const int* values, int i) {
+  int local[kCount];
+  for (int k = 0; k < kCount; ++k) local[k] = values[k];
+  return local[i];
+}
+CORRECT(unwritten_bytes_copied_to_a_local_array) {
+  EXPECT(from_local_copy(downloaded(false).data(), sink + 999) == 1);
+}
+#ifndef __clang__  // it has no hook for the read
 MISTAKE(local_copy_of_unwritten_bytes_used, "uninitialized") {
   const std::vector<int> result = downloaded(false);
   int local[kCount];
   for (int i = 0; i < kCount; ++i) local[i] = result[i];
   BLAME(sink = local[sink + (mended ? 999 : 1000)] > 0);
 }
+#endif
 CORRECT(unwritten_bytes_overwritten) {
   std::vector<int> result = downloaded(false);
   std::fill(result.begin() + 1000, result.end(), -1);
