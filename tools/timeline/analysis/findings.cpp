@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "analysis/barriers.h"
 #include "analysis/calls.h"
@@ -16,6 +17,7 @@ namespace {
 constexpr double kWorthSaying = 0.08;  // of the GPU's active time
 constexpr std::size_t kManyCopies = 8;
 constexpr std::size_t kManyCalls = 8;  // in a frame; with fewer, a graph gains little
+constexpr std::size_t kManyRounds = 3;
 constexpr long kMostChunks = 16;
 constexpr const char* kUseAsync = "Use the call's Async form, in the stream of each chunk.";
 
@@ -124,6 +126,23 @@ Advice host_wait(const Evidence& e) {
               times_text(waits.size()) + ").",
           remedy_for(*waits.front()),
           [all = std::set(waits.begin(), waits.end())](Plan& plan, const Links&) { drop_waits(plan, all); }};
+}
+
+// Memory that is got and given back in every round. Where that also parts chunks, host_wait() names it.
+Advice allocation(const Evidence& e) {
+  if (std::ranges::any_of(e.stalled, [](const Batch& b) { return allocates(*b.ended_by); })) return {};
+  std::size_t rounds = 1;
+  const Wait *given_back = nullptr, *longest = nullptr;
+  for (const Wait& wait : e.chart.waits) {
+    if (!allocates(wait) || is_stream_ordered(wait)) continue;
+    if (longest == nullptr || wait.end - wait.start > longest->end - longest->start) longest = &wait;
+    if (std::exchange(given_back, waits_for_work(wait) ? &wait : nullptr) != nullptr && given_back == nullptr)
+      ++rounds;
+  }
+  if (rounds < kManyRounds) return {};
+  return {describe(*longest) + " is in a loop that gets its memory anew in each of " +
+              count_text(rounds, "round") + '.',
+          set_up_remedy(*longest), [](Plan& plan, const Links&) { allocate_beforehand(plan); }};
 }
 
 // More chunks hide more of the `hidden` time, and each costs its calls. 1 if the work is in chunks
@@ -305,10 +324,11 @@ Advice page_faults(const Evidence& e) {
 
 Report analyze(const Chart& chart) {
   using Rule = std::pair<const char*, Advice (*)(const Evidence&)>;
-  constexpr Rule kRules[] = {
-      {"page-faults", page_faults},   {"narrow-rows", narrow_rows},       {"small-copies", small_copies},
-      {"pageable", pageable},         {"default-stream", default_stream}, {"host-wait", host_wait},
-      {"small-frames", small_frames}, {"one-stream", one_stream},         {"issue-order", issue_order}};
+  constexpr Rule kRules[] = {{"page-faults", page_faults},       {"narrow-rows", narrow_rows},
+                             {"small-copies", small_copies},     {"pageable", pageable},
+                             {"default-stream", default_stream}, {"host-wait", host_wait},
+                             {"allocation", allocation},         {"small-frames", small_frames},
+                             {"one-stream", one_stream},         {"issue-order", issue_order}};
   Report report{chart, measure(chart), {}, {}};
   const std::vector<Batch> batches = split_at_waits(chart);
   Evidence evidence{chart, report.usage, stalled_batches(chart, report.usage, batches)};

@@ -155,6 +155,13 @@ void leave_default_stream(Plan& plan) {
   }
 }
 
+// A free may have been the round's only wait, so it still waits.
+void allocate_beforehand(Plan& plan) {
+  for (Step& step : plan) {
+    if (step.wait != nullptr && allocates(*step.wait) && !is_stream_ordered(*step.wait)) step.cost = 0;
+  }
+}
+
 // What is freed outside the loop is allocated outside it too.
 void drop_waits(Plan& plan, const std::set<const Wait*>& waits) {
   const bool frees =

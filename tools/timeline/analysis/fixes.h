@@ -24,6 +24,7 @@ void copy_whole_blocks(Plan& plan, const Links& links);
 void pack_small_copies(Plan& plan, const Links& links);
 void pin_memory(Plan& plan, const Links& links);
 void leave_default_stream(Plan& plan);
+void allocate_beforehand(Plan& plan);
 void drop_waits(Plan& plan, const std::set<const Wait*>& waits);
 
 // A job is a stream's work from one round of uploads to the next.

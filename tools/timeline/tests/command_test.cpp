@@ -232,12 +232,14 @@ TEST_F(Traced, AdviceSavesWhatItSaysOrIsLeftOut) {
   for (const char* name : {"only copies", "long pause"}) EXPECT_EQ(found.at(name), "") << name;
   if (!output.has("modelled times")) return;  // the rest depends on the speed of a real host's calls
   EXPECT_EQ(found.at("a column of a wide matrix"), "");
-  for (const auto& [name, kind] : std::map<std::string, std::string>{{"frames", "small-frames"},
-                                                                     {"blocking frames", "small-frames"},
-                                                                     {"lone kernels", "small-frames"},
-                                                                     {"pageable upload", "pageable"},
-                                                                     {"one field of four", "narrow-rows"},
-                                                                     {"scattered pieces", "small-copies"}}) {
+  for (const auto& [name, kind] :
+       std::map<std::string, std::string>{{"frames", "small-frames"},
+                                          {"blocking frames", "small-frames"},
+                                          {"lone kernels", "small-frames"},
+                                          {"pageable upload", "pageable"},
+                                          {"one field of four", "narrow-rows"},
+                                          {"new memory for each round", "allocation"},
+                                          {"scattered pieces", "small-copies"}}) {
     EXPECT_EQ(found.at(name), kind) << name;
     output.expect_true_saving(name, name + ", mended", kind == "small-frames" ? 32 : 1);
   }

@@ -108,6 +108,18 @@ int main(int argc, char** argv) {
         cudaMemcpy(device, host_out, kPieces * kPiece * sizeof(float), kUp);
       });
 
+  constexpr int kRounds = 4;
+  const auto round = [&](float* room) { cudaMemcpy(room, host_in, kFrames * bytes, kUp); };
+  show(
+      "new memory for each round",
+      [&] {
+        repeat(kRounds, [&](int) {
+          float* room = nullptr;
+          cudaMalloc(&room, kFrames * bytes), round(room), cudaFree(room);
+        });
+      },
+      [&] { repeat(kRounds, [&](int) { round(device); }); });
+
   // No advice would help these.
   show("only copies", [&] {
     cudaMemcpy(device, host_in, kFrames * bytes, kUp), cudaMemcpy(host_out, device, kFrames * bytes, kDown);
