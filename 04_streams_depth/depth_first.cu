@@ -50,7 +50,7 @@ std::vector<Chunk> tapered_chunks(size_t n) {
 
 int main(int argc, char** argv) {
   const Spec spec{
-      .about = "Streams, issued depth-first, beside the predicted time.", .simulated_n = 4 * Mi, .work = 128};
+      .about = "Streams, issued depth-first, beside the predicted time.", .simulated_n = 3 * Mi, .work = 128};
   const Options options = start_lesson(argc, argv, spec);
   PinnedArrays arrays(options.n);
   const CosineJob job = arrays.job(options.work);

@@ -60,7 +60,7 @@ void event_pipeline(const CosineJob& job, const std::vector<Slot>& ring, const E
 
 int main(int argc, char** argv) {
   const Spec spec{.about = "A stream for each engine, joined by events, over a ring of buffers.",
-                  .simulated_n = 2 * Mi,
+                  .simulated_n = 3 * Mi,
                   .device_bytes = 9,
                   .work = 128};
   const Options options = start_lesson(argc, argv, spec);

@@ -51,7 +51,11 @@ void pipeline(const CosineJob& job, const Streams& streams, Fault fault) {
 }
 
 int main(int argc, char** argv) {
-  const Spec spec{.about = "Three ways to lose overlap.", .host_bytes = 16, .device_bytes = 16, .work = 128};
+  const Spec spec{.about = "Three ways to lose overlap.",
+                  .simulated_n = 2 * Mi,
+                  .host_bytes = 16,
+                  .device_bytes = 16,
+                  .work = 128};
   const Options options = start_lesson(argc, argv, spec);
   PinnedArrays pinned_arrays(options.n);
   PageableArrays pageable_arrays(options.n);

@@ -54,10 +54,11 @@ void pass_through(const CosineJob& job, std::vector<Buffer>& buffers, cudaStream
 
 int main(int argc, char** argv) {
   const Spec spec{.about = "When the host may touch a mapped buffer.",
-                  .simulated_n = 8 * Ki,
+                  .simulated_n = 512 * Ki,
                   .host_bytes = 9,
                   .device_bytes = 0,
-                  .work = 1024};
+                  .work = 1024,
+                  .simulated_work = 128};
   const Options options = start_lesson(argc, argv, spec);
   std::vector<float> in(options.n), out(options.n);
   fill_repeating_inputs(in.data(), options.n);

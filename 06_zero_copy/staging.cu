@@ -58,6 +58,7 @@ void stage(size_t thread, const CosineJob& job, const std::vector<Buffer>& buffe
 
 int main(int argc, char** argv) {
   const Spec spec{.about = "Threads move ordinary arrays through small mapped buffers.",
+                  .simulated_n = 4 * Mi,
                   .work = 1,
                   .takes_threads = true};
   const Options options = start_lesson(argc, argv, spec);

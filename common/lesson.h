@@ -44,7 +44,8 @@ inline void print_heading(const Spec& spec, const Options& options, int gpus) {
 
 // Returns only if the lesson can run. Otherwise the exit status is 0 after --help, 2 for bad arguments and
 // 77 with no usable GPU.
-inline Options start_lesson(int argc, char** argv, const Spec& spec) {
+inline Options start_lesson(int argc, char** argv, Spec spec) {
+  if (simulated && spec.simulated_work > 0) spec.work = spec.simulated_work;
   occupy_standard_descriptors();
   load_kernels_beforehand();
   std::set_terminate(fail_on_exception);

@@ -18,6 +18,7 @@ struct Spec {
   size_t host_bytes = 8;  // memory needed for each element, so that too large an N is refused at once
   size_t device_bytes = 8;
   std::optional<int> work = std::nullopt;  // the default of --work, if it is taken; 0: the program chooses
+  int simulated_work = 0;                  // in its place on the simulator, unless 0
   bool takes_devices = false;
   bool takes_threads = false;
   bool takes_files = false;
