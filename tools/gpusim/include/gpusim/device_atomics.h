@@ -17,17 +17,17 @@ using Wrapping = typename std::conditional<std::is_same<T, int>::value, unsigned
 }  // namespace gpusim
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define GPUSIM_ATOMIC_IN(scope, name, kind, result, ...)                                                   \
-  template <class T>                                                                                       \
-  [[gnu::always_inline]] inline T name(T* address, gpusim::OneOf<T, __VA_ARGS__> operand) {                \
-    const auto update = [](gpusim::Bits old_bits, gpusim::Bits value_bits, gpusim::Bits) {                 \
-      [[maybe_unused]] const T old = gpusim::from_bits<T>(old_bits);                                       \
-      const T value = gpusim::from_bits<T>(value_bits);                                                    \
-      return gpusim::to_bits<T>(result);                                                                   \
-    };                                                                                                     \
-    return gpusim::from_bits<T>(gpusim::atomically(address, sizeof(T), gpusim::Atomic::kind,               \
-                                                   gpusim::Scope::scope, update, gpusim::to_bits(operand), \
-                                                   0));                                                    \
+#define GPUSIM_ATOMIC_IN(scope, name, kind, result, ...)                                               \
+  template <class T>                                                                                   \
+  [[gnu::always_inline]] inline T name(T* address, gpusim::OneOf<T, __VA_ARGS__> operand) {            \
+    const auto update = [](gpusim::Bits old_bits, gpusim::Bits value_bits, gpusim::Bits) {             \
+      [[maybe_unused]] const T old = gpusim::from_bits<T>(old_bits);                                   \
+      const T value = gpusim::from_bits<T>(value_bits);                                                \
+      return gpusim::to_bits<T>(result);                                                               \
+    };                                                                                                 \
+    return gpusim::from_bits<T>(gpusim::atomically(address, sizeof(T), std::is_integral<T>::value,     \
+                                                   gpusim::Atomic::kind, gpusim::Scope::scope, update, \
+                                                   gpusim::to_bits(operand), 0));                      \
   }
 #define GPUSIM_ATOMIC(name, ...)                     \
   GPUSIM_ATOMIC_IN(block, name##_block, __VA_ARGS__) \
@@ -41,7 +41,7 @@ using Wrapping = typename std::conditional<std::is_same<T, int>::value, unsigned
     const auto update = [](gpusim::Bits old, gpusim::Bits desired, gpusim::Bits expected) {              \
       return old == expected ? desired : old;                                                            \
     };                                                                                                   \
-    return gpusim::from_bits<T>(gpusim::atomically(address, sizeof(T), gpusim::Atomic::tries,            \
+    return gpusim::from_bits<T>(gpusim::atomically(address, sizeof(T), true, gpusim::Atomic::tries,      \
                                                    gpusim::Scope::scope, update, gpusim::to_bits(value), \
                                                    gpusim::to_bits(compare)));                           \
   }

@@ -53,8 +53,8 @@ void fence(Scope scope);
 // A thread may look at a value before it tries to change it, but what it sees before it counts is stale.
 enum class Atomic : unsigned char { counts, tries, exchanges };
 using AtomicUpdate = Bits (*)(Bits old, Bits operand, Bits expected);
-Bits atomically(void* address, size_t bytes, Atomic kind, Scope scope, AtomicUpdate update, Bits operand,
-                Bits expected);
+Bits atomically(void* address, size_t bytes, bool is_integer, Atomic kind, Scope scope, AtomicUpdate update,
+                Bits operand, Bits expected);
 
 bool declare_constant(const volatile void* variable);  // kernels may only read this symbol
 

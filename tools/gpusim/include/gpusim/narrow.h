@@ -204,7 +204,7 @@ GPUSIM_IS(int, __hisinf, (GPUSIM_ONE a), __builtin_isinf(GPUSIM_WIDE(a)) ? (GPUS
     const auto update = [](gpusim::Bits old, gpusim::Bits value, gpusim::Bits) {                            \
       return gpusim::to_bits(gpusim::from_bits<T>(old) + gpusim::from_bits<T>(value));                      \
     };                                                                                                      \
-    return gpusim::from_bits<T>(gpusim::atomically(address, sizeof(T), gpusim::Atomic::counts,              \
+    return gpusim::from_bits<T>(gpusim::atomically(address, sizeof(T), false, gpusim::Atomic::counts,       \
                                                    gpusim::Scope::device, update, gpusim::to_bits(operand), \
                                                    0));                                                     \
   }

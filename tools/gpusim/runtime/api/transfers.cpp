@@ -1,12 +1,12 @@
 #include "api/transfers.h"
 
-#include <cmath>
 #include <cstring>
 
 #include "api/managed.h"
 #include "api/symbols.h"
 #include "kernel/accesses.h"
 #include "memory/unwritten.h"
+#include "time/host_work.h"
 
 namespace gpusim {
 namespace {
@@ -103,6 +103,8 @@ void route_copy(const Operation& operation, const Side& to, const Side& from) {
     const bool pageable = to.allocation == nullptr || from.allocation == nullptr;
     task.cost = link_copy_cost(card, {to.on_device() ? Engine::upload : Engine::download, width, rows,
                                       pageable, from.span().size()});
+    if (const Side& on_host = to.on_device() ? from : to; pageable || !to.on_device())
+      leave_in_shared_cache(on_host.span());
   } else if (const int target = to.home(operation.device); target == task.device) {
     task.cost = device_copy_cost(card, 2 * std::max<size_t>(width, 32) * rows);
   } else {
@@ -125,14 +127,13 @@ void carry_out_copy(Operation& operation, const Side& to, const Side& from, Read
 }
 
 void carry_out_batch(Operation& operation, const request::Batch& batch) {
-  double alone = 0, together = kBatchStartSaved;
+  double alone = 0, together = 0;
   Cost longest;
   for (const request::Copy& copy : batch.copies) {
     carry_out_copy(operation, Side(copy.to), Side(copy.from), copy.source);
     const Cost& cost = operation.task->cost;
     alone += cost.time;
-    together += std::hypot(cost.engine == Engine::download ? kBatchPieceDown : kBatchPiece,
-                           std::max(cost.time - kBatchStartSaved, 0.0));
+    together = together == 0 ? cost.time : together + time_in_batch(cost, copy.to.bytes());
     if (cost.time >= longest.time) longest = cost;
   }
   longest.time = alone;

@@ -75,10 +75,13 @@ trace::Kind kind_of(const Side& to, const Side& from) {
 }
 
 // One thread at a time can queue work on a device.
-void spend_in_driver(int device) {
+void spend_in_driver(int device, trace::Kind kind) {
   static std::array<double, 64> free_at{};
   const double now = the<Schedule>().now();
-  free_at[device] = std::max(free_at[device], now) + host_cost::kIssue;
+  free_at[device] =
+      std::max(free_at[device], now) + (kind == trace::Kind::upload     ? host_cost::kIssueUpload
+                                        : kind == trace::Kind::download ? host_cost::kIssueDownload
+                                                                        : host_cost::kIssue);
   spend(free_at[device] - now);
 }
 
@@ -105,7 +108,7 @@ struct Submission {
   // The same for work that shows in the trace. A card that has faulted skips all but host functions.
   template <class Perform>
   OperationPtr issue(trace::Kind kind, const Perform& perform) const {
-    if (placement.node == nullptr) spend_in_driver(placement.stream->device);
+    if (placement.node == nullptr) spend_in_driver(placement.stream->device, kind);
     const Stream& stream = *placement.stream;
     const trace::Operation known{.kind = kind,
                                  .device = static_cast<std::uint32_t>(stream.device),

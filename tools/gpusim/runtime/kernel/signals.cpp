@@ -85,12 +85,15 @@ struct Updates {
   struct Counter {
     Address address = 0;
     std::uint64_t count = 0;
+    Address latest_float = 0;
   };
   std::array<Counter, 1024> counters{};
   std::uint64_t all = 0;
 
+  Counter& counter_of(Address address) { return counters[address / 4 % counters.size()]; }
+
   void add(Address address) {
-    Counter& counter = counters[address / 4 % counters.size()];
+    Counter& counter = counter_of(address);
     if (counter.count == 0) counter.address = address;
     counter.address == address ? ++counter.count : --counter.count;
     ++all;
@@ -125,8 +128,8 @@ void fence(Scope scope) {
 }
 
 // One kernel thread runs at a time, so a plain update is atomic.
-Bits atomically(void* address, size_t bytes, Atomic kind, Scope scope, AtomicUpdate update, Bits operand,
-                Bits expected) {
+Bits atomically(void* address, size_t bytes, bool is_integer, Atomic kind, Scope scope, AtomicUpdate update,
+                Bits operand, Bits expected) {
   require_kernel("a CUDA atomic");
   const RunningAs as(Running::runtime);
   const Site site = __builtin_return_address(0);
@@ -139,6 +142,8 @@ Bits atomically(void* address, size_t bytes, Atomic kind, Scope scope, AtomicUpd
       (trial.checking != Checking::in_full && follow_access(range, Access::atomic, site, false));
   const Reach* reach = checked && !is_taken ? check_atomic(range, site, kind, scope) : nullptr;
   if (reach != nullptr && reach->sample != nullptr) count_atomic(range.begin);
+  if (!is_integer && updates.counter_of(range.begin).address == range.begin)
+    updates.counter_of(range.begin).latest_float = range.begin;
   const Bits old = load(range), fresh = update(old, operand, expected);
   store(range, fresh);
   if (fresh == old && (kind != Atomic::counts || operand == 0)) poll(range, site);
@@ -193,9 +198,10 @@ void count_atomic(Address address) { updates.add(address); }
 
 void end_signals(KernelWork& work) {
   if (updates.all == 0) return;
-  work.atomics = static_cast<double>(updates.all);
-  work.busiest_atomic =
-      static_cast<double>(std::ranges::max(updates.counters, {}, &Updates::Counter::count).count);
+  for (const Updates::Counter& counter : updates.counters) {
+    double& most = counter.latest_float == counter.address ? work.float_atomics : work.integer_atomics;
+    most = std::max(most, static_cast<double>(counter.count));
+  }
   updates = {};
 }
 

@@ -90,6 +90,7 @@ void poll_host_memory(Range range) {
     } else {
       catch_up();
       wait_until_done(task);
+      spend(host_cost::kSeeFlag);
     }
   }
 }

@@ -9,7 +9,7 @@ namespace gpusim {
 namespace {
 
 // These are fitted to the H100, and the other cards borrow them.
-constexpr double kCopyStart = 2;
+constexpr double kCopyStart = 2, kUploadStart = 2.5;
 constexpr double kPageableDownStart = 1;  // more, for a download to pageable memory
 constexpr double kKernelStart = 2;
 constexpr double kBlockTurnover = 0.2;     // from one block's end to the start of the next in its place
@@ -27,7 +27,11 @@ constexpr double kInlineStaging = 1.6;  // but each byte takes this many times a
 constexpr size_t kShortRow = 1024;      // rows of fewer bytes are staged more slowly
 constexpr double kShortRowStaging = 1.45;  // by this factor
 constexpr double kFirstPiece = 2 << 20;  // of a pageable download: it crosses the link before staging starts
+constexpr double kBatchPiece = 1.15, kBatchPieceDown = 0.85;  // the least that each copy of a batch takes,
+constexpr double kBatchPacketDown = 0.5;                      // and a download
+constexpr size_t kOnePacket = 512;                            // of no more bytes than this
 constexpr double kAtomicCycles = 3.5, kOldAtomicCycles = 30;  // from one to the next on the same word
+constexpr double kIntegerAtomicGain = 2.4;                    // against those on floats
 
 // Estimates, for a copy between cards that goes by way of the host's memory, a piece at a time.
 constexpr double kRelayStart = 12, kRelayEfficiency = 0.75;
@@ -96,7 +100,10 @@ Cost link_copy_cost(const Card& card, const LinkCopy& copy) {
   const double bytes = bytes_of(copy);
   const double on_link = transfer_time(bytes, up ? link.up_gbs : link.down_gbs);
   const double handling = up ? upload_handling(card, copy) : download_handling(card, copy);
-  Cost cost{copy.direction, (is_inline(copy) ? kInlineStart : kCopyStart) + std::max(on_link, handling)};
+  Cost cost{copy.direction, (is_inline(copy) ? kInlineStart
+                             : up            ? kUploadStart
+                                             : kCopyStart) +
+                                std::max(on_link, handling)};
   (up ? cost.up : cost.down) = on_link / cost.time;
   cost.both = transfer_time(bytes, link.both_gbs) / cost.time;
   return cost;
@@ -114,6 +121,13 @@ std::pair<Cost, Cost> peer_copy_cost(const Card& from, const Card& to, size_t wi
   const double slower = std::max(down.time, up.time);
   const double time = direct ? slower : kRelayStart + slower / kRelayEfficiency;
   return {stretched(down, time), stretched(up, time)};
+}
+
+double time_in_batch(const Cost& alone, size_t bytes) {
+  const bool down = alone.engine == Engine::download;
+  const double least = !down ? kBatchPiece : bytes > kOnePacket ? kBatchPieceDown : kBatchPacketDown;
+  return std::hypot(least,
+                    std::max(alone.time - (alone.engine == Engine::upload ? kUploadStart : kCopyStart), 0.0));
 }
 
 Cost device_copy_cost(const Card& card, size_t bytes_moved) {
@@ -148,10 +162,12 @@ Cost kernel_cost(const Card& card, const KernelWork& work) {
   const double starting = work.blocks / card.sm.count * kBlockStartCycles / card.sm.ghz / 1000;
 
   const double link_waits = std::max(waves, 1.0) * read_time(card, 0, work.mapped_read.requests / threads);
-  const double link = soft_max(std::max({up, down, both}), link_waits);
+  const double first_answer = up > 0 ? kLinkLatency : 0;
+  const double link =
+      first_answer + soft_max(std::max({up, down, both}), std::max(link_waits - first_answer, 0.0));
 
-  const double atomics =
-      work.busiest_atomic * (card.limits.major >= 3 ? kAtomicCycles : kOldAtomicCycles) / card.sm.ghz / 1000;
+  const double atomics = std::max(work.float_atomics, work.integer_atomics / kIntegerAtomicGain) *
+                         (card.limits.major >= 3 ? kAtomicCycles : kOldAtomicCycles) / card.sm.ghz / 1000;
 
   const double peers =
       transfer_time(work.peer_bytes, card.link.nvlink_gbs > 0 ? card.link.nvlink_gbs : card.link.up_gbs);

@@ -12,10 +12,11 @@ namespace gpusim {
 // What the host pays, in microseconds. Every card is given the H100's host.
 namespace host_cost {
 inline constexpr double kCall = 0.3;
-inline constexpr double kIssue = 2.35;  // more, for a call that queues a copy or a kernel
-inline constexpr double kToDevice = 2;  // from the call until the card can start; the host does not wait
-inline constexpr double kWakeUp = 1.5;  // from the end of the work until a waiting call returns
-inline constexpr double kCreate = 5;    // a stream
+inline constexpr double kIssue = 2.75, kIssueUpload = 2.25, kIssueDownload = 1.75;  // more, to queue work
+inline constexpr double kToDevice = 2;   // from the call until the card can start; the host does not wait
+inline constexpr double kWakeUp = 1.5;   // from the end of the work until a waiting call returns
+inline constexpr double kSeeFlag = 1.2;  // the same, until a host that polls a flag sees it
+inline constexpr double kCreate = 5;     // a stream
 inline constexpr double kLoadModule = 200, kLoadKernel = 14;  // at the first launch of any, and of each
 inline constexpr double kMalloc = 45;                         // or a free
 inline constexpr double kPin = 80;                            // or an unpinning; the bytes come on top
@@ -66,12 +67,11 @@ struct KernelWork {
   };
   Traffic device_read, device_written, mapped_read, mapped_written;
   double blocks = 0, block_threads = 0, shared_bytes = 0;
-  double instructions = 0;    // of all threads
-  double peer_bytes = 0;      // of the device memory that it touched: on other cards
-  double atomics = 0;         // on global memory
-  double busiest_atomic = 0;  // of those, on the one word that has most
-  double stalled = 0;         // time that all threads slept
-  double longest_thread = 0;  // its instructions and sleep, as time
+  double instructions = 0;                        // of all threads
+  double peer_bytes = 0;                          // of the device memory that it touched: on other cards
+  double float_atomics = 0, integer_atomics = 0;  // on the word of global memory that has most
+  double stalled = 0;                             // time that all threads slept
+  double longest_thread = 0;                      // its instructions and sleep, as time
 };
 
 // What one thread takes for its instructions, each of which waits for the one before.
@@ -90,6 +90,7 @@ Cost link_copy_cost(const Card& card, const LinkCopy& copy);
 // Its two ends: leaving one card and entering the other.
 std::pair<Cost, Cost> peer_copy_cost(const Card& from, const Card& to, size_t width, size_t rows,
                                      bool direct);
+double time_in_batch(const Cost& alone, size_t bytes);  // of one copy
 Cost device_copy_cost(const Card& card, size_t bytes_moved);
 Cost kernel_cost(const Card& card, const KernelWork& work);
 

@@ -1,4 +1,4 @@
-// Prices of graphs, pools, batches and managed memory, in microseconds.
+// Prices of graphs, pools and managed memory, in microseconds.
 
 #pragma once
 
@@ -11,7 +11,7 @@ namespace gpusim {
 // These three are fitted to an H200.
 namespace graph_cost {
 inline constexpr double kRecordNode = 1.2;  // to capture or add one
-inline constexpr double kInstantiate = 4, kInstantiateNode = 3.4, kUpdateNode = 0.03;
+inline constexpr double kInstantiate = 4, kInstantiateNode = 2.2, kUpdateNode = 0.03;
 inline constexpr double kLaunch = 1.2, kBranch = 0.8;  // the host pays for each branch, and not for each node
 inline constexpr double kKernelStartSaved = 1.5;       // from one kernel to the next, against a stream
 inline constexpr double kCopyStart = 2;                // more than in a stream
@@ -21,9 +21,6 @@ namespace pool_cost {
 inline constexpr size_t kChunkBytes = 32 << 20;
 inline constexpr double kResize = 12, kGetChunk = 27, kReturnChunk = 33;
 }  // namespace pool_cost
-
-inline constexpr double kBatchPiece = 1, kBatchPieceDown = 0.5;  // the least that each copy of a batch takes
-inline constexpr double kBatchStartSaved = 2;                    // against a copy of its own
 
 // Not measured here. Nikolay Sakharnykh, "Maximizing Unified Memory Performance in CUDA" (2017), has a kernel
 // fault its input in at 5.4 GB/s over a link that prefetches at 10.9 and copies at 11.4. Every card gets that

@@ -28,6 +28,7 @@ struct CachedPage {
   std::uint32_t loaded;             // of its own bytes
   bool from_memory;
 };
+constexpr std::uint64_t kNoCore = ~std::uint64_t{0};
 constexpr Address kCachedPagesInTable = 1 << 16;
 constinit std::array<CachedPage*, 1 << 20> cached_pages{};  // 48-bit addresses
 constinit std::uint64_t loaded_by_all = 0, instructions_taken = 0;
@@ -41,6 +42,10 @@ CachedPage& cached_page(Address page) {
   return table[page % kCachedPagesInTable];
 }
 
+bool is_in_shared_cache(const CachedPage& page) {
+  return page.thread != 0 && loaded_by_all - page.by_all <= modelled_host().cache_bytes;
+}
+
 // The time for which this thread waits for so many bytes of the address's page.
 double load_time(Address address, size_t bytes) {
   if (address - (main_stack_top() - kMainStack) < 2 * kMainStack) return 0;
@@ -48,16 +53,14 @@ double load_time(Address address, size_t bytes) {
   const std::uint64_t thread = this_host_thread().number;
   CachedPage& page = cached_page(address / kCachePage);
   if (page.thread != thread || loaded_by_thread - page.by_thread > kCoreCacheBytes) {
-    const bool from_memory = page.thread == 0 || loaded_by_all - page.by_all > host.cache_bytes;
-    page = {thread, loaded_by_thread, loaded_by_all, 0, from_memory};
+    page = {thread, loaded_by_thread, loaded_by_all, 0, !is_in_shared_cache(page)};
   }
   page.by_thread = loaded_by_thread;
   page.by_all = loaded_by_all;
   bytes = std::min<size_t>(bytes, kCachePage - page.loaded);
   page.loaded += static_cast<std::uint32_t>(bytes);
   loaded_by_thread += bytes;
-  loaded_by_all += bytes;
-  if (page.from_memory) host_counts.memory_bytes += static_cast<double>(bytes);
+  if (page.from_memory) loaded_by_all += bytes, host_counts.memory_bytes += static_cast<double>(bytes);
   return transfer_time(static_cast<double>(bytes),
                        page.from_memory ? host.core_memory_gbs : host.core_cache_gbs);
 }
@@ -100,6 +103,14 @@ void count_file_bytes(size_t bytes, double gbs, double alone) {
   host_counts.library += time;
   host_counts.memory_bytes += static_cast<double>(bytes);
   host_counts.writing_files += time * alone;
+}
+
+void leave_in_shared_cache(Range range) {
+  for (Address at = (range.begin + kCachePage - 1) / kCachePage; at < range.end / kCachePage; ++at) {
+    CachedPage& page = cached_page(at);
+    if (!is_in_shared_cache(page)) loaded_by_all += kCachePage;
+    page = {kNoCore, 0, loaded_by_all, 0, false};
+  }
 }
 
 double counted_time() {

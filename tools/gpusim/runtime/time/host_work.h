@@ -31,6 +31,7 @@ void count_file_bytes(size_t bytes, double gbs,
 }
 
 // The lock must be held for the rest.
+void leave_in_shared_cache(Range range);  // as a download or the driver's staging does
 double counted_time();
 Cost take_counted_work();
 std::uint64_t host_instructions();  // of all threads, so far

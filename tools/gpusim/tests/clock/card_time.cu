@@ -68,7 +68,10 @@ CASE(a_kernel_reaches_a_peers_memory_by_the_link) {
   }));
 }
 
-__global__ void count_into(float* bins, int count) { atomicAdd(bins + thread_index() % count, 1.0F); }
+template <class T>
+__global__ void count_into(T* bins, int count) {
+  atomicAdd(bins + thread_index() % count, T{1});
+}
 
 CASE(atomics_on_one_word_take_turns) {
   constexpr int kThreads = 1 << 18;
@@ -78,6 +81,10 @@ CASE(atomics_on_one_word_take_turns) {
   };
   time(kThreads);
   EXPECT(time(1) > 50 * time(kThreads) && near(time(1) / time(4), 4, 0.15));
+  int* whole = zeros_on_device(1);
+  const auto on_integers = [=] { return time_of([=] { count_into<<<kThreads / 256, 256>>>(whole, 1); }); };
+  on_integers();
+  EXPECT(near(time(1) / on_integers(), 2.4, 0.1));
 }
 
 CASE(the_first_launch_loads_the_kernel) {
