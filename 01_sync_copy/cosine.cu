@@ -21,8 +21,9 @@ bool all_cosines(const std::vector<float>& in, const std::vector<float>& out) {
 }
 
 int main(int argc, char** argv) {
-  const Options options =
-      start_lesson(argc, argv, {.about = "The cosine of N floats: allocate, copy, launch, copy back."});
+  const Options options = start_lesson(
+      argc, argv,
+      {.about = "The cosine of N floats: allocate, copy, launch, copy back.", .simulated_n = 4 * Mi});
   const size_t n = options.n;
   const size_t bytes = n * sizeof(float);
   std::vector<float> host_in(n);

@@ -62,7 +62,9 @@ bool is_right(const PinnedArray<float>& in, const PinnedArray<float>& out, size_
 }
 
 int main(int argc, char** argv) {
-  const Spec spec{.about = "A pitched image of about N pixels, and a copy of part of it.", .device_bytes = 5};
+  const Spec spec{.about = "A pitched image of about N pixels, and a copy of part of it.",
+                  .simulated_n = 4 * Mi,
+                  .device_bytes = 5};
   const size_t n = start_lesson(argc, argv, spec).n;
   const size_t width = static_cast<size_t>(std::sqrt(n)) / 2 * 2 + 1;  // odd, so that it needs padding
   const size_t height = divide_up(n, width);
