@@ -15,7 +15,7 @@ namespace {
 
 constexpr int kWide = 2147483647;
 
-constexpr Host kH100Host{22, 14, 140, 16 << 20}, kH200Host{23, 13, 140, 64 << 20};
+constexpr Host kH100Host{22, 14, 140, 16 << 20}, kH200Host{25, 13, 140, 64 << 20};
 
 // docs/gpusim.md gives the source of each figure, and says which are estimates.
 // clang-format off

@@ -12,7 +12,7 @@ namespace gpusim {
 // What the host pays, in microseconds. Every card is given the H100's host.
 namespace host_cost {
 inline constexpr double kCall = 0.3;
-inline constexpr double kIssue = 2.75, kIssueUpload = 2.25, kIssueDownload = 1.75;  // more, to queue work
+inline constexpr double kIssue = 2.85, kIssueUpload = 2.25, kIssueDownload = 1.75;  // more, to queue work
 inline constexpr double kToDevice = 2;   // from the call until the card can start; the host does not wait
 inline constexpr double kWakeUp = 1.5;   // from the end of the work until a waiting call returns
 inline constexpr double kSeeFlag = 1.2;  // the same, until a host that polls a flag sees it
