@@ -1,5 +1,6 @@
 #include "kernel/knowledge.h"
 
+#include <cstddef>
 #include <unordered_map>
 #include <vector>
 
@@ -58,7 +59,7 @@ bool includes(Heard set, Heard publication, int& steps) {
   const Heard passed_in = unions.all[publication].passed_in;
   ++unions.searches;
   unions.queue = {set};
-  for (size_t i = 0; i < unions.queue.size(); ++i) {
+  for (std::size_t i = 0; i < unions.queue.size(); ++i) {
     const Heard part = unions.queue[i];
     if (--steps < 0 || part == publication || unions.plainly_has(part, passed_in)) return true;
     Union& made = unions.all[part];

@@ -17,7 +17,7 @@ struct Applied {
     Address by;
   };
   std::vector<Use> uses;
-  std::vector<Move> moves;  // for each part of each
+  std::vector<Move> moves;  // for each of their parts that has words
   std::map<std::pair<Address, Stamp>, Stamp> resolved;
 };
 
@@ -137,7 +137,7 @@ void Pattern::apply(std::span<const Visit> visits) const {
     const Part& part = parts_[i];
     const Visit& visit = visits[i];
     Reach& reach = *visit.reach;
-    applied.moves.push_back({&reach, visit.first - part.first});
+    if (part.word_bytes != 0) applied.moves.push_back({&reach, visit.first - part.first});
     reach.note(moved_by(part.hull, visit.first - part.first), part.bytes);
     all_words(part, visit, [&](const Words& words) {
       return reach.shadow->touch(visit.access, words.index, words.touched), true;
@@ -165,16 +165,17 @@ Stamp Pattern::resolve(Stamp stamp, Address address) {
   const Applied::Move* moves = applied.moves.data();
   for (auto use = applied.uses.begin(); real == 0 && use != applied.uses.end(); ++use) {
     const Pattern& pattern = *use->pattern;
-    for (size_t i = 0; i < pattern.parts_.size(); ++i, ++moves) {
-      const Address then = address - moves->by;
-      if (moves->reach->instruction->access != access_of_stand_in(stamp) ||
-          !pattern.parts_[i].hull.holds(then))
+    for (size_t i = 0; i < pattern.parts_.size(); ++i) {
+      if (pattern.parts_[i].word_bytes == 0) continue;
+      const auto [reach, by] = *moves++;
+      const Address then = address - by;
+      if (reach->instruction->access != access_of_stand_in(stamp) || !pattern.parts_[i].hull.holds(then))
         continue;
       const auto entry = std::ranges::find_if(pattern.log_, [&](const Entry& logged) {
         return logged.part == i && then - logged.address < logged.bytes;
       });
       if (entry != pattern.log_.end())
-        real = use->block | Stamp{entry->thread} << kThreadShift | moves->reach->number;
+        real = use->block | Stamp{entry->thread} << kThreadShift | reach->number;
     }
   }
   return real;

@@ -11,7 +11,9 @@ namespace gpusim {
 namespace {
 
 constexpr size_t kLeastOpenPatches = 128;
+constexpr size_t kMadeTogether = 64;
 constexpr unsigned kLongestStride = 16;
+constexpr int kFewWords = 4;
 
 // All of these are kept from launch to launch, and kept zero, so that a launch pays for what it touches.
 struct Spares {
@@ -27,7 +29,10 @@ struct OpenPatches : std::deque<Patch*> {
 
 template <class T>
 T* take_spare(std::vector<T*>& spares) {
-  if (spares.empty()) return new T{};
+  if (spares.empty()) {
+    T* made = new T[kMadeTogether]{};
+    for (size_t i = kMadeTogether; i-- > 0;) spares.push_back(made + i);
+  }
   T* spare = spares.back();
   spares.pop_back();
   return spare;
@@ -53,6 +58,13 @@ void each_stretch(const std::array<std::uint64_t, Patch::kRows>& touched, Visit 
       visit(i * 64 + first, i * 64 + first + static_cast<unsigned>(std::countr_one(bits >> first)));
     }
   }
+}
+
+// As when a kernel goes down a matrix's column.
+bool has_few(const std::array<std::uint64_t, Patch::kRows>& touched) {
+  int words = 0;
+  for (const std::uint64_t row : touched) words += std::popcount(row);
+  return words <= kFewWords;
 }
 
 // Without a branch, so that it is done with vectors.
@@ -116,6 +128,13 @@ void Patch::pack() {
           {stamps[0], stamps[1] - stamps[0], static_cast<std::uint8_t>(plane), 0, 1, kWords - 1});
       continue;
     }
+    const auto byte = [](unsigned number) { return static_cast<std::uint8_t>(number); };
+    if (has_few(touched[plane % 3])) {
+      each_stretch(touched[plane % 3], [&](unsigned word, unsigned end) {
+        for (; word < end; ++word) packed.push_back({stamps[word], 0, byte(plane), byte(word), 1, 0});
+      });
+      continue;
+    }
     const unsigned stride = stride_of(stamps);
     for (unsigned start = 0; start < stride; ++start) {
       for (unsigned word = start, last = 0; word < kWords; word = last + stride) {
@@ -123,7 +142,6 @@ void Patch::pack() {
         if (stamps[word] == 0) continue;
         const Stamp step = word + stride < kWords ? stamps[word + stride] - stamps[word] : 0;
         while (last + stride < kWords && stamps[last + stride] - stamps[last] == step) last += stride;
-        const auto byte = [](unsigned number) { return static_cast<std::uint8_t>(number); };
         packed.push_back(
             {stamps[word], step, byte(plane), byte(word), byte(stride), byte((last - word) / stride)});
       }

@@ -14,7 +14,7 @@ namespace gpusim {
 // The shadow of a few words in a row. For each kind of access a word has the latest, and one rival: an
 // earlier one that nothing orders before the latest. Of the possible rivals, the one kept is the hardest to
 // sync with.
-struct Patch {
+struct alignas(64) Patch {
   static constexpr unsigned kWords = 256, kRows = kWords / 64;
   static constexpr unsigned kPlanes = 6;
   static constexpr unsigned kHasDeferred = 1 << kPlanes;
@@ -30,7 +30,7 @@ struct Patch {
   bool is_open = false;        // or else packed
   bool has_values = false;     // all its words had before the launch
   bool has_stand_ins = false;  // or would have, if it were open
-  std::array<std::array<std::uint64_t, kRows>, 3> touched{};  // a bit for each word, by Access
+  alignas(64) std::array<std::array<std::uint64_t, kRows>, 3> touched{};  // a bit for each word, by Access
 
   // Neighbouring threads mostly touch neighbouring words, so the stamps of a patch rise in even steps.
   struct Ramp {

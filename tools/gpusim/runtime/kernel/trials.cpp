@@ -30,7 +30,6 @@ struct Trials {
   std::map<void (*)(), History> kernels;
   std::deque<Pattern> patterns;
   size_t accesses_kept = 0;
-  History* history = nullptr;  // of the running kernel
 
   // Of the latest trial.
   std::uint64_t serial = 0;
@@ -45,6 +44,9 @@ struct Trials {
   std::optional<std::uint64_t> unmatched;  // its digest, if it ran to its end and failed
   Pattern recorded;                        // as that block is run again
 };
+
+bool is_large_launch() { return checked && this_grid->blocks >= kLeastBlocks; }
+History& kernels_history() { return the<Trials>().kernels[this_grid->kernel.run_thread]; }
 
 void keep_old_value(Range range) {
   std::vector<Trial::Overwritten>& kept = the<Trials>().overwritten;
@@ -127,10 +129,9 @@ bool follow_access(Range range, Access access, Site site, bool varies) {
 }
 
 void choose_checking() {
-  if (!checked || this_grid->blocks < kLeastBlocks) return;
+  if (!is_large_launch()) return;
   Trials& trials = the<Trials>();
-  if (trials.history == nullptr) trials.history = &trials.kernels[this_grid->kernel.run_thread];
-  History& history = *trials.history;
+  History& history = kernels_history();
   trial.digest = 0;
   if (std::exchange(trials.failed, false)) {
     if (!trials.unmatched) return;
@@ -151,7 +152,7 @@ void choose_checking() {
 void judge_block() {
   if (trial.checking == Checking::in_full) return;
   Trials& trials = the<Trials>();
-  History& history = *trials.history;
+  History& history = kernels_history();
   if (trial.checking == Checking::on_trial) {
     const auto pattern = history.patterns.find(trial.digest);
     if (pattern == history.patterns.end() || !pattern->second->fits(trials.visits)) {
@@ -193,14 +194,14 @@ bool undo_failed_trial() {
     const Trial::Overwritten& old = *--trial.next;
     std::memcpy(pointer_to(old.address), &old.value, old.bytes);
   }
-  trials.history->credit -= kCostOfFailure;
+  kernels_history().credit -= kCostOfFailure;
   return true;
 }
 
 void end_trials() {
+  if (!is_large_launch()) return;
   Trials& trials = the<Trials>();
-  if (trials.history == nullptr) return;
-  std::exchange(trials.history, nullptr)->instructions += this_grid->instructions;
+  kernels_history().instructions += this_grid->instructions;
   Pattern::end_launch();
   if (trials.accesses_kept < kMostAccessesKept / 2) return;
   trials.kernels.clear();
