@@ -6,11 +6,12 @@
 #define GPUSIM_VECTOR(name, alignment, ...)                 \
   typedef struct __attribute__((aligned(alignment))) name { \
     __VA_ARGS__;                                            \
-  } name;
-#define GPUSIM_VECTORS(name, T)                                                      \
-  GPUSIM_VECTOR(name##1, 1, T x)                                                     \
-  GPUSIM_VECTOR(name##2, 2 * sizeof(T), T x, y) GPUSIM_VECTOR(name##3, 1, T x, y, z) \
-      GPUSIM_VECTOR(name##4, sizeof(T) < 4 ? 4 * sizeof(T) : 16, T x, y, z, w)
+  } name
+#define GPUSIM_VECTORS(name, T)                  \
+  GPUSIM_VECTOR(name##1, 1, T x);                \
+  GPUSIM_VECTOR(name##2, 2 * sizeof(T), T x, y); \
+  GPUSIM_VECTOR(name##3, 1, T x, y, z);          \
+  GPUSIM_VECTOR(name##4, sizeof(T) < 4 ? 4 * sizeof(T) : 16, T x, y, z, w);
 #else
 #define GPUSIM_VECTORS(name, T)                                                 \
   struct name##1 { T x; };                                                      \
@@ -38,7 +39,7 @@ GPUSIM_VECTORS(double, double)
 #undef GPUSIM_VECTORS
 
 #ifndef __cplusplus
-GPUSIM_VECTOR(dim3, 1, unsigned x, y, z)
+GPUSIM_VECTOR(dim3, 1, unsigned x, y, z);
 #else
 struct dim3 {
   unsigned x, y, z;

@@ -153,6 +153,7 @@ MISTAKE(managed_tail_never_written, "uninitialized", "cudaMallocManaged does not
 CORRECT(managed_memory_written_unseen_and_partly_copied) {
   int* numbers = managed_ints(kCount);
   numbers[0] = 0;
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the hooks do not see its store
   EXPECT(std::sscanf("-1", "%d", numbers + 1) == 1);
   std::vector<int> copy(numbers, numbers + kCount);
   count_threads<<<1, 4>>>(numbers + 1);
