@@ -18,7 +18,8 @@ constexpr Address kCachePage = 4096;
 constexpr int kAccessesInSample = 31;      // a prime, so that each access of a loop has its turn
 constexpr size_t kSampledBytes = 32 * 64;  // if that one misses, so did the others, by a line each
 constexpr double kLeastMissed = 2;         // less is the chance of where small objects lie
-constexpr Address kMainStack = 64 << 20;   // it begins somewhere else in each run, so it counts as cached
+// The main stack begins somewhere else in each run, so it counts as cached, with the arguments above it.
+constexpr Address kMainStack = 8 << 20, kArguments = 64 << 10;
 constexpr std::uint64_t kLongestTurn = 4'000'000;  // instructions
 
 // A page is in a cache if less than the cache's size has been loaded since. That depends on no address.
@@ -48,7 +49,7 @@ bool is_in_shared_cache(const CachedPage& page) {
 
 // The time for which this thread waits for so many bytes of the address's page.
 double load_time(Address address, size_t bytes) {
-  if (address - (main_stack_top() - kMainStack) < 2 * kMainStack) return 0;
+  if (address - (main_stack_top() - kMainStack) < kMainStack + kArguments) return 0;
   const Host& host = modelled_host();
   const std::uint64_t thread = this_host_thread().number;
   CachedPage& page = cached_page(address / kCachePage);
