@@ -11,6 +11,7 @@
 #ifndef __GPUSIM__
 #define __GPUSIM__ 1
 #include "gpusim/unsimulated.h"
+__attribute__((weak)) char gpusim_has_plain_file;  // its loops are not timed, and the runtime says so
 #endif
 
 // Programs ask for NVIDIA's include guards.

@@ -15,6 +15,8 @@
 
 using namespace gpusim;
 
+[[gnu::weak]] extern char gpusim_has_plain_file;  // see cuda_runtime.h
+
 namespace {
 
 constexpr time_t kSecondsSinceBoot = 1000;  // some programs take a time of 0 for none
@@ -38,6 +40,8 @@ void say_that_times_are_modelled() {
   if (std::exchange(said, true)) return;
   std::fprintf(stderr, "Note: this program's clocks show modelled times, for a simulated %s and its host.\n",
                cards()[0]->name);
+  if (&gpusim_has_plain_file != nullptr)
+    std::fputs("Note: loops in the files that nvcc did not compile take no time on these clocks.\n", stderr);
 }
 
 timespec timespec_of(double microseconds) {
