@@ -128,7 +128,7 @@ void write_class_csv(std::ostream& out, const std::vector<Student>& students, st
       if (!result.reason.empty()) notes.push_back(result.exercise->name + ": " + result.reason);
     }
     notes.insert(notes.end(), student.notes.begin(), student.notes.end());
-    const char* const late = !person.late ? "" : *person.late ? "yes" : "no";
+    const char* const late = !person.late ? "" : person.late.value_or(false) ? "yes" : "no";
     row.insert(row.end(), {static_cast<double>(student.score()), joined(notes), joined(student.flags),
                            id_cell(person), late, person.submitted, static_cast<double>(seed)});
     support::write_csv_row(out, row);

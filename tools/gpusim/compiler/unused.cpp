@@ -184,7 +184,8 @@ class Search {
   }
 
   void supply(size_t part) {
-    if (parts_[part].awaited > 0 && --parts_[part].awaited == 0) ready_.push_back(part);
+    if (parts_[part].awaited == 0) return;  // it was insisted on
+    if (--parts_[part].awaited == 0) ready_.push_back(part);
   }
 
   void release(Waiting& waiting) {
