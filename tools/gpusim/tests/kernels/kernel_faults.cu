@@ -49,6 +49,7 @@ CASE(misaligned_float4_argument) {
   EXPECT(outcome.status == 1 && outcome.has("multiple of 16 bytes at the misaligned byte "));
 }
 
+// NOLINTBEGIN(clang-analyzer-core.*): these use unset variables on purpose
 KERNEL_MISTAKE(sum_without_a_first_value, 2, 64, "uninitialized", "without a value") {
   float sum, weight = 2;  // blamed
   if (mended) sum = 0;
@@ -71,6 +72,7 @@ KERNEL_CORRECT(only_the_first_lane_sets_what_all_take, 1, 32, 5) {
   start = __shfl_sync(kWholeWarp, start, 0);
   for (i = 0; i < 1; ++i) data[start + t] = pair.first + pair.second;
 }
+// NOLINTEND(clang-analyzer-core.*)
 
 KERNEL_MISTAKE(double_after_an_odd_count_of_ints, 1, 1, "out-of-bounds", "multiple of 8") {
   *reinterpret_cast<double*>(data + (mended ? 4 : 3)) = 1;  // blamed

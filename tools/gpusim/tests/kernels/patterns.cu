@@ -15,6 +15,7 @@ __device__ __noinline__ int busy(int value) {
   for (int i = 0; i < 40; ++i) value = value % 2 == 0 ? value / 2 : 3 * value + 1;
   return value;
 }
+__device__ int block() { return static_cast<int>(blockIdx.x); }
 // `usual` but for the odd block. No branch tells the two apart.
 __device__ int odd(bool mended, int usual, int instead) {
   return usual + (instead - usual) * static_cast<int>(!mended & (blockIdx.x == kOdd));
@@ -22,18 +23,18 @@ __device__ int odd(bool mended, int usual, int instead) {
 
 KERNEL_MISTAKE(one_block_writes_anothers_part, kBlocks, kThreads, "race",
                "thread 0 of block 400, writes what thread 0 of block 300 writes") {
-  data[odd(mended, blockIdx.x, 300) * kThreads + t] = busy(t) + blockIdx.x;  // blamed
+  data[odd(mended, block(), 300) * kThreads + t] = busy(t) + block();  // blamed
 }
 
 KERNEL_MISTAKE(one_block_writes_what_others_read, kBlocks, kThreads, "race",
                "thread 0 of block 400, writes what thread 5 of block 300 reads") {
-  const int value = data[thread_index()];                                                 // blamed
-  data[odd(mended, kAll + blockIdx.x * kThreads, 300 * kThreads + 5) + t] = busy(value);  // blamed
+  const int value = data[thread_index()];                                              // blamed
+  data[odd(mended, kAll + block() * kThreads, 300 * kThreads + 5) + t] = busy(value);  // blamed
 }
 
 KERNEL_MISTAKE(one_block_reads_what_a_later_one_writes, kBlocks, kThreads, "race", "of block 400 reads") {
-  const int value = data[odd(mended, blockIdx.x, kBlocks + 450) * kThreads + t];  // blamed
-  data[kAll + thread_index()] = busy(value);                                      // blamed
+  const int value = data[odd(mended, block(), kBlocks + 450) * kThreads + t];  // blamed
+  data[kAll + thread_index()] = busy(value);                                   // blamed
 }
 
 KERNEL_MISTAKE(reads_move_onto_the_blocks_own_writes, kBlocks, kThreads, "race") {
@@ -111,7 +112,7 @@ MISTAKE(footprints_are_exact, "race") {
 // A block's length, its barriers and its shuffles all hang on its entry in `shapes`.
 __global__ void sum_parts(const int* shapes, int* data, int* total) {
   __shared__ int part[kThreads];
-  const int t = threadIdx.x, shape = shapes[blockIdx.x];
+  const int t = thread_index() % kThreads, shape = shapes[blockIdx.x];
   part[t] = t < kThreads - shape ? ++data[thread_index()] : 0;
   for (int half = kThreads / 2; half >= 32 >> shape; half /= 2) {
     __syncthreads();
@@ -125,7 +126,7 @@ __global__ void sum_parts(const int* shapes, int* data, int* total) {
 }
 
 CORRECT(failed_trials_leave_no_trace) {
-  std::mt19937 random(5);
+  std::mt19937 random(5);  // NOLINT(bugprone-random-generator-seed): a test must repeat
   std::vector<int> shapes(kBlocks);
   int expected = 0;
   for (int& shape : shapes) {
@@ -166,15 +167,15 @@ bool has_race(const std::vector<Places>& places, int stride, bool waits) {
 }
 
 CASE(random_launches_agree_with_brute_force) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a test must repeat
   const auto below = [&](int limit) { return static_cast<int>(random() % limit); };
   std::array<int, 2> verdicts{};
   for (int round = 0; round < 40; ++round) {
     const int stride = 1 + below(3), pitch = kThreads * stride + below(2) * below(70), all = kBlocks * pitch;
     const int apart = below(2) * all + below(2);
     const bool waits = below(2) == 0;
-    std::vector<Places> places;
-    for (int block = 0; block < kBlocks; ++block) places.push_back({block * pitch + apart, block * pitch});
+    std::vector<Places> places(kBlocks);
+    for (int i = 0; i < kBlocks; ++i) places[i] = {i * pitch + apart, i * pitch};
     Places& moved = places[kBlocks / 2 + below(kBlocks / 2)];
     (below(2) == 0 ? moved.read : moved.write) += below(2) == 0 ? below(9) - 4 : below(all) - all / 2;
     const Outcome outcome = in_child([&] {
