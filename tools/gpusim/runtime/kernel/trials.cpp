@@ -110,7 +110,9 @@ bool follow_access(Range range, Access access, Site site, bool varies) {
   const Visit& visit = trials.visits[visited.place];
   if (visit.reach == nullptr || !visit.reach->allowed.holds(range.begin, range.size()))
     return leave_patterns(), false;
-  const Address origin = visit.first - mixed(0, key);
+  // Shared memory is in one place for all blocks. Those that use it differently get a pattern each.
+  const bool is_shared = visit.reach->shadow != nullptr && visit.reach->sample == nullptr;
+  const Address origin = (is_shared ? 0 : visit.first) - mixed(0, key);
   trial.add(range.begin - origin);
   if (varies) trial.add_event(range.size());
 
