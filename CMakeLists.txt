@@ -17,6 +17,7 @@ endif()
 
 enable_testing()
 find_package(Threads REQUIRED)
+include(cmake/QuickBuild.cmake)
 include(cmake/Testing.cmake)
 include(cmake/Backend.cmake)
 

@@ -24,34 +24,36 @@ endforeach()
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS runtime/*.cpp)
 file(GLOB hook_sources CONFIGURE_DEPENDS runtime/hooks/*.cpp)
-list(REMOVE_ITEM runtime_sources ${hook_sources})
+file(GLOB kernel_sources CONFIGURE_DEPENDS runtime/kernel/*.cpp)
+list(REMOVE_ITEM runtime_sources ${hook_sources} ${kernel_sources})
 
-add_library(gpusim STATIC ${runtime_sources})
-target_link_libraries(gpusim PRIVATE trace_writer support_child PUBLIC Threads::Threads)
+# What runs at each access is always fully optimized, and relies on inlining. What runs once a call needs less.
+add_library(gpusim_kernels OBJECT ${kernel_sources})
+build_as_one(gpusim_kernels -O2)
+add_library(gpusim_calls OBJECT ${runtime_sources})
+build_as_one(gpusim_calls -O1)
+
+add_library(gpusim STATIC)
+target_link_libraries(gpusim PRIVATE gpusim_kernels gpusim_calls trace_writer support_child PUBLIC Threads::Threads)
 target_link_options(gpusim INTERFACE "${wrap_always}")
 
 add_library(gpusim_hooks STATIC ${hook_sources})
-target_link_libraries(gpusim_hooks PUBLIC gpusim)
+build_as_one(gpusim_hooks -O2)
+target_link_libraries(gpusim_hooks INTERFACE gpusim)
 target_link_options(gpusim_hooks INTERFACE "${wrap_checked}")
 
-foreach(library gpusim gpusim_hooks)
+set_target_properties(gpusim gpusim_hooks PROPERTIES ARCHIVE_OUTPUT_DIRECTORY "$<1:${support}>")
+foreach(library gpusim_kernels gpusim_calls gpusim_hooks)
   target_include_directories(${library} PRIVATE include runtime ../support/include ../trace/include)
-  # Always optimized: the hooks rely on inlining. One unit compiles several times faster than many.
   # g++ would copy a Range as one vector, which stalls on the two stores that have just made it.
-  target_compile_options(${library} PRIVATE -O2 -fno-tree-slp-vectorize)
+  target_compile_options(${library} PRIVATE -fno-tree-slp-vectorize)
   # clang++ pads a frame by pushing a scratch register, which would make the stacks of an endless loop differ
   # (kernel/loops.h). A canary takes that place.
   target_compile_options(${library} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fstack-protector-all>)
-  set_target_properties(${library} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY "$<1:${support}>" UNITY_BUILD ON
-                                              UNITY_BUILD_BATCH_SIZE 12)
 endforeach()
 
 # So that a debugger can print threadIdx.
 set_source_files_properties(runtime/kernel/place.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -g)
-
-# Never built. It puts each source into compile_commands.json by itself, for clang-tidy and for editors.
-add_library(gpusim_sources OBJECT EXCLUDE_FROM_ALL ${runtime_sources} ${hook_sources})
-target_include_directories(gpusim_sources PRIVATE include runtime ../support/include ../trace/include)
 
 include(toolkit/Toolkit.cmake)
 
@@ -59,7 +61,7 @@ set(rewriter_sources assembly conversions discarded folded host_code kernels key
                      outline rewrite sides source spaces tokens unused)
 list(TRANSFORM rewriter_sources REPLACE "^.+$" "compiler/\\0.cpp")
 add_library(gpusim_rewriter STATIC ${rewriter_sources})
-target_compile_options(gpusim_rewriter PRIVATE -O2) # it reads every token of every header
+build_as_one(gpusim_rewriter -O2) # it reads every token of every header
 target_include_directories(gpusim_rewriter PUBLIC compiler)
 
 # A runtime that was built with sanitizers needs them in every program too.
@@ -72,10 +74,14 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
 endif()
 configure_file(compiler/config.h.in config.h @ONLY)
 
-add_executable(gpusim-cc compiler/compilation.cpp compiler/flags.cpp compiler/main.cpp compiler/options.cpp
-                         compiler/toolkit.cpp compiler/tools.cpp)
-target_include_directories(gpusim-cc PRIVATE include "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(gpusim-cc PRIVATE gpusim_names)
+# Apart from the program, so that it is compiled while the runtime is.
+add_library(gpusim_driver OBJECT compiler/compilation.cpp compiler/flags.cpp compiler/main.cpp compiler/options.cpp
+                                 compiler/toolkit.cpp compiler/tools.cpp)
+build_as_one(gpusim_driver -O1)
+target_include_directories(gpusim_driver PRIVATE include ../support/include "${CMAKE_CURRENT_BINARY_DIR}")
+
+add_executable(gpusim-cc)
+target_link_libraries(gpusim-cc PRIVATE gpusim_driver gpusim_names)
 set_target_properties(gpusim-cc PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/bin>")
 add_dependencies(gpusim-cc gpusim gpusim_hooks gpusim_toolkit)
 

@@ -4,6 +4,7 @@ set_target_properties(support_child PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(support_child PUBLIC include)
 
 add_library(support STATIC formats.cpp options.cpp output_file.cpp process.cpp scratch.cpp signals.cpp tool.cpp)
+build_as_one(support -O1)
 target_link_libraries(support PUBLIC support_child Threads::Threads)
 
 if(GTest_FOUND)
