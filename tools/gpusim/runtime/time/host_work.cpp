@@ -66,14 +66,16 @@ double load_time(Address address, size_t bytes) {
                        page.from_memory ? host.core_memory_gbs : host.core_cache_gbs);
 }
 
+// Counted one by one, each access would wait for the hook before it.
+std::uint64_t uncounted_accesses() { return host_counts.counted_until - host_counts.until_sample; }
+
 }  // namespace
 
 Address main_stack_top() { return address_of(__libc_stack_end); }
 
 void sample_host_access(Address address) {
-  host_counts.until_sample = kAccessesInSample;
-  // Counted one by one, each access would wait for the hook before it.
-  const std::uint64_t so_far = instructions + kAccessesInSample;
+  const std::uint64_t so_far = instructions + uncounted_accesses();
+  host_counts.until_sample = host_counts.counted_until = kAccessesInSample;
   {
     const RunningAs as(Running::runtime);
     host_counts.missed += load_time(address, kSampledBytes);
@@ -115,7 +117,8 @@ void leave_in_shared_cache(Range range) {
 }
 
 double counted_time() {
-  const double computing = static_cast<double>(instructions_before_lock) * host_cost::kInstruction;
+  const double computing =
+      static_cast<double>(instructions_before_lock + uncounted_accesses()) * host_cost::kInstruction;
   return std::max(computing, host_counts.missed < kLeastMissed ? 0 : host_counts.missed) +
          host_counts.library;
 }
@@ -127,14 +130,16 @@ Cost take_counted_work() {
     cost.host_memory = transfer_time(host_counts.memory_bytes, modelled_host().memory_gbs) / cost.time;
     cost.file = host_counts.writing_files / cost.time;
   }
-  instructions_taken += std::exchange(instructions_before_lock, 0);
-  host_counts = {.until_sample = host_counts.until_sample, .vectorized = host_counts.vectorized};
+  instructions_taken += std::exchange(instructions_before_lock, 0) + uncounted_accesses();
+  host_counts = {.until_sample = host_counts.until_sample,
+                 .counted_until = host_counts.until_sample,
+                 .vectorized = host_counts.vectorized};
   return cost;
 }
 
 std::uint64_t host_instructions() {
   const Lock lock;
-  return instructions_taken + instructions_before_lock;
+  return instructions_taken + instructions_before_lock + uncounted_accesses();
 }
 
 VectorLoop::VectorLoop() : start_(instructions) { host_counts.vectorized = true; }

@@ -11,6 +11,7 @@ namespace gpusim {
 // What this thread has done since it last caught up with the clock. `instructions` has the rest.
 struct HostCounts {
   int until_sample = 0;     // accesses
+  int counted_until = 0;    // its value when accesses were last added to the instructions
   bool vectorized = false;  // inside a VectorLoop
   double missed = 0;        // the time for which sampled accesses waited for memory
   double library = 0;       // the time of library calls
