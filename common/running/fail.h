@@ -6,11 +6,12 @@
 #include <mutex>
 #include <string>
 
+inline std::mutex first_failure;  // one for all kinds of message
+
 // Ends every thread at once, so no worker is left waiting for the one that failed. Destructors do not
 // run: after a CUDA error, their own CUDA calls would fail too and bury the first message.
 template <typename... Values>
 [[noreturn]] void fail_with(const char* format, Values... values) {
-  static std::mutex first_failure;
   first_failure.lock();
   std::fflush(stdout);
   std::fprintf(stderr, format, values...);
