@@ -105,7 +105,10 @@ Reach* look_up_reach(Range range, const Instruction& description, const Reach* b
   if (is_first && allocation != nullptr) {
     allocation->switch_to(this_grid->operation.device);
     reach.shadow = &shadow_of(*allocation);
-    if (access != Access::read) reach.shadow->may_be_written = true;
+    if (access != Access::read) {
+      reach.shadow->may_be_written = true;
+      reach.shadow->end_look_ups();
+    }
     if (allocation->space != Space::shared)
       reach.sample = &the<Launch>().samples[traffic_kind(*allocation, access)];
   }

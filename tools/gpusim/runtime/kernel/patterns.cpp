@@ -11,6 +11,7 @@ struct Applied {
   struct Use {
     const Pattern* pattern;
     Stamp block;
+    size_t look_ups;  // its share of FirstLookUps
   };
   struct Move {
     const Reach* reach;
@@ -21,12 +22,31 @@ struct Applied {
   std::map<std::pair<Address, Stamp>, Stamp> resolved;
 };
 
+// Of each word, in this launch. Its block has ended, so any later write races with it.
+struct FirstLookUps : std::vector<LookUp> {};
+
 Range moved_by(Range range, Address distance) { return {range.begin + distance, range.end + distance}; }
+
+// A look-up is one word wide. Returns how many were the first.
+size_t apply_look_ups(std::span<const Visit> visits, std::span<const LookUp> look_ups) {
+  std::vector<LookUp>& firsts = the<FirstLookUps>();
+  const size_t earlier = firsts.size();
+  size_t kept = earlier;
+  firsts.insert(firsts.end(), look_ups.begin(), look_ups.end());
+  for (const LookUp look_up : look_ups) {
+    Reach& reach = *visits[look_up.visit].reach;
+    reach.note({look_up.address, look_up.address + reach.shadow->word_bytes()}, 0);
+    firsts[kept] = look_up;
+    kept += reach.shadow->look_up(look_up.address) ? 1 : 0;
+  }
+  firsts.resize(kept);
+  return kept - earlier;
+}
 
 }  // namespace
 
 Pattern::Pattern(std::span<const Visit> visits) {
-  for (const Visit& visit : visits) parts_.push_back({.first = visit.first});
+  for (const Visit& visit : visits) parts_.push_back({.first = visit.first, .looks_up = visit.looks_up});
 }
 
 void Pattern::add(size_t number, const Visit& visit, Range range) {
@@ -35,6 +55,7 @@ void Pattern::add(size_t number, const Visit& visit, Range range) {
   part.bytes += range.size();
   part.sizes |= range.size();
   if (visit.reach->sample == nullptr) return;
+  part.shape += mixed(Address{this_gpu_thread->number} << 48, range.begin - part.first);
   bool was_written = true;
   for (Address at = range.begin; was_written && at < range.end; at += visit.reach->shadow->word_bytes())
     was_written = visit.reach->shadow->was_written(at);
@@ -60,10 +81,17 @@ bool Pattern::finish(std::span<const Visit> visits) {
   return true;
 }
 
+std::optional<Pattern::Shape> Pattern::shape_of_read(size_t number, const Visit& visit) const {
+  const Part& part = parts_[number];
+  if (!visit.reach->is_table() || part.sizes != part.word_bytes) return std::nullopt;
+  return Shape{part.bytes, part.shape};
+}
+
 void Pattern::gather_words() {
   std::vector<std::unordered_map<Address, size_t>> places(parts_.size());  // in a part's words, by index
   for (const Entry& entry : log_) {
     Part& part = parts_[entry.part];
+    if (part.looks_up) continue;
     const int shift = std::countr_zero(part.word_bytes);
     const Address offset = entry.address - part.hull.begin;
     for (Address word = offset >> shift; word < (offset + entry.bytes) >> shift; ++word) {
@@ -92,6 +120,7 @@ bool Pattern::all_words(const Part& part, const Visit& visit, Test test) {
 // A mistake that the launch has shown already need not be looked for again.
 bool Pattern::fits_alone(const Part& part, const Visit& visit) {
   const Reach& reach = *visit.reach;
+  if (part.looks_up) return reach.is_table() && part.sizes == reach.shadow->word_bytes();
   const Address distance = visit.first - part.first;
   const size_t alignment = std::max(part.word_bytes, std::min<size_t>(part.sizes & -part.sizes, 16));
   if (!reach.allowed.holds(part.hull.begin + distance, part.hull.size()) || (distance & (alignment - 1)) != 0)
@@ -113,7 +142,7 @@ bool Pattern::fits_beside_others(size_t writer, std::span<const Visit> visits) c
   const Address distance = visits[writer].first - parts_[writer].first;
   for (size_t i = 0; i < parts_.size(); ++i) {
     const Address others = visits[i].first - parts_[i].first;
-    if (others == distance) continue;
+    if (others == distance || parts_[i].looks_up) continue;
     if (!hull.common(parts_[i].hull).empty() ||
         !moved_by(hull, distance).common(moved_by(parts_[i].hull, others)).empty())
       return false;
@@ -121,39 +150,56 @@ bool Pattern::fits_beside_others(size_t writer, std::span<const Visit> visits) c
   return true;
 }
 
-bool Pattern::fits(std::span<const Visit> visits) const {
+bool Pattern::fits(std::span<const Visit> visits, std::span<const LookUp> look_ups) const {
   if (visits.size() != parts_.size()) return false;
   for (size_t i = 0; i < parts_.size(); ++i) {
     if (!fits_alone(parts_[i], visits[i])) return false;
     if (visits[i].access != Access::read && !fits_beside_others(i, visits)) return false;
   }
-  return true;
+  const auto may_lack_values = [](const Visit& visit) {
+    return visit.looks_up && !visit.reach->found_no_value && !visit.reach->shadow->had_all_values;
+  };
+  return std::ranges::none_of(visits, may_lack_values) || std::ranges::all_of(look_ups, [&](LookUp look_up) {
+           Shadow& shadow = *visits[look_up.visit].reach->shadow;
+           const Address word = look_up.address / shadow.word_bytes();
+           return !may_lack_values(visits[look_up.visit]) ||
+                  shadow.had_values(word / 64, std::uint64_t{1} << word % 64);
+         });
 }
 
-void Pattern::apply(std::span<const Visit> visits) const {
+void Pattern::apply(std::span<const Visit> visits, std::span<const LookUp> look_ups) const {
   Applied& applied = the<Applied>();
-  applied.uses.push_back({this, thread_now.block});
+  applied.uses.push_back({this, thread_now.block, apply_look_ups(visits, look_ups)});
   for (size_t i = 0; i < parts_.size(); ++i) {
     const Part& part = parts_[i];
     const Visit& visit = visits[i];
     Reach& reach = *visit.reach;
     if (part.word_bytes != 0) applied.moves.push_back({&reach, visit.first - part.first});
-    reach.note(moved_by(part.hull, visit.first - part.first), part.bytes);
+    reach.note(part.looks_up ? reach.reached : moved_by(part.hull, visit.first - part.first), part.bytes);
     all_words(part, visit, [&](const Words& words) {
       return reach.shadow->touch(visit.access, words.index, words.touched), true;
     });
   }
   for (const Entry& entry : atomics_)
     count_atomic(entry.address + visits[entry.part].first - parts_[entry.part].first);
-  if (this_block->sampled_warp != kNoWarp) sample(visits);
+  if (this_block->sampled_warp != kNoWarp) sample(visits, look_ups);
 }
 
-void Pattern::sample(std::span<const Visit> visits) const {
+void Pattern::sample(std::span<const Visit> visits, std::span<const LookUp> look_ups) const {
   std::array<Lane, 32>& lanes = this_block->sampled_lanes;
+  std::array<std::vector<Address>, 32> looked_up;  // by each lane, the last first
+  for (auto look_up = look_ups.rbegin(); look_up != look_ups.rend(); ++look_up) {
+    if (look_up->thread / 32U == this_block->sampled_warp)
+      looked_up[look_up->thread % 32].push_back(look_up->address);
+  }
   for (const Entry& entry : log_) {
     if (entry.thread / 32U != this_block->sampled_warp || lanes[entry.thread % 32].warp < 0) continue;
     const Visit& visit = visits[entry.part];
-    const Address address = entry.address + visit.first - parts_[entry.part].first;
+    Address address = entry.address + visit.first - parts_[entry.part].first;
+    if (visit.looks_up) {
+      address = looked_up[entry.thread % 32].back();
+      looked_up[entry.thread % 32].pop_back();
+    }
     visit.reach->sample->add(lanes[entry.thread % 32], visit.site, {address, address + entry.bytes});
   }
 }
@@ -163,24 +209,43 @@ Stamp Pattern::resolve(Stamp stamp, Address address) {
   Applied& applied = the<Applied>();
   Stamp& real = applied.resolved[{address, stamp}];
   const Applied::Move* moves = applied.moves.data();
+  const LookUp* look_ups = the<FirstLookUps>().data();
   for (auto use = applied.uses.begin(); real == 0 && use != applied.uses.end(); ++use) {
     const Pattern& pattern = *use->pattern;
     for (size_t i = 0; i < pattern.parts_.size(); ++i) {
-      if (pattern.parts_[i].word_bytes == 0) continue;
+      const Part& part = pattern.parts_[i];
+      if (part.word_bytes == 0) continue;
       const auto [reach, by] = *moves++;
-      const Address then = address - by;
-      if (reach->instruction->access != access_of_stand_in(stamp) || !pattern.parts_[i].hull.holds(then))
-        continue;
-      const auto entry = std::ranges::find_if(pattern.log_, [&](const Entry& logged) {
-        return logged.part == i && then - logged.address < logged.bytes;
-      });
-      if (entry != pattern.log_.end())
-        real = use->block | Stamp{entry->thread} << kThreadShift | reach->number;
+      if (reach->instruction->access != access_of_stand_in(stamp)) continue;
+      const std::optional<Stamp> thread = part.looks_up
+                                              ? pattern.looker_up_of(address, i, {look_ups, use->look_ups})
+                                              : pattern.toucher_of(address - by, i);
+      if (thread) real = use->block | *thread << kThreadShift | reach->number;
     }
+    look_ups += use->look_ups;
   }
   return real;
 }
 
-void Pattern::end_launch() { the<Applied>() = {}; }
+std::optional<Stamp> Pattern::toucher_of(Address address, size_t part) const {
+  if (!parts_[part].hull.holds(address)) return std::nullopt;
+  for (const Entry& entry : log_) {
+    if (entry.part == part && address - entry.address < entry.bytes) return entry.thread;
+  }
+  return std::nullopt;
+}
+
+std::optional<Stamp> Pattern::looker_up_of(Address address, size_t part,
+                                           std::span<const LookUp> look_ups) const {
+  for (const LookUp look_up : look_ups) {
+    if (look_up.visit == part && address - look_up.address < parts_[part].word_bytes) return look_up.thread;
+  }
+  return std::nullopt;
+}
+
+void Pattern::end_launch() {
+  the<Applied>() = {};
+  the<FirstLookUps>().clear();
+}
 
 }  // namespace gpusim

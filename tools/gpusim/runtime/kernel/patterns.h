@@ -4,10 +4,12 @@
 
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "kernel/accesses.h"
+#include "kernel/trials.h"
 
 namespace gpusim {
 
@@ -17,6 +19,7 @@ struct Visit {
   Access access;
   Address first;
   Reach* reach;
+  bool looks_up;
 };
 
 class Pattern {
@@ -29,9 +32,15 @@ class Pattern {
   bool finish(std::span<const Visit> visits);  // false if it can stand for no other block
   size_t accesses_kept() const { return log_.size(); }
 
-  // For the running block, which has ended and has made this pattern of accesses.
-  bool fits(std::span<const Visit> visits) const;
-  void apply(std::span<const Visit> visits) const;  // as if each access had been checked
+  struct Shape {
+    std::uint64_t bytes, hash;
+  };
+  std::optional<Shape> shape_of_read(size_t part, const Visit& visit) const;  // if it could be a look-up
+
+  // For the running block, which has ended and has made this pattern of accesses. `apply` leaves things as if
+  // each access had been checked.
+  bool fits(std::span<const Visit> visits, std::span<const LookUp> look_ups) const;
+  void apply(std::span<const Visit> visits, std::span<const LookUp> look_ups) const;
 
   // The shadow has no stamps for the blocks that a pattern was applied to. This works one out, in place of
   // a stand-in. Any other stamp is returned as it is.
@@ -48,10 +57,10 @@ class Pattern {
   struct Part {
     Address first = 0;
     Range hull{};
-    std::uint64_t bytes = 0;
+    std::uint64_t bytes = 0, shape = 0;
     size_t sizes = 0;       // all, or-ed together
     size_t word_bytes = 0;  // none for shared memory and constants, which other blocks do not write
-    bool is_shared = false, is_disputed = false, found_no_value = false;
+    bool looks_up = false, is_shared = false, is_disputed = false, found_no_value = false;
     std::vector<Words> words{};
   };
   struct Entry {
@@ -63,7 +72,10 @@ class Pattern {
   void gather_words();
   static bool fits_alone(const Part& part, const Visit& visit);
   bool fits_beside_others(size_t writer, std::span<const Visit> visits) const;
-  void sample(std::span<const Visit> visits) const;
+  void sample(std::span<const Visit> visits, std::span<const LookUp> look_ups) const;
+  std::optional<Stamp> toucher_of(Address address,
+                                  size_t part) const;  // a thread, in the block that was recorded
+  std::optional<Stamp> looker_up_of(Address address, size_t part, std::span<const LookUp> look_ups) const;
   template <class Test>
   static bool all_words(const Part& part, const Visit& visit, Test test);
 

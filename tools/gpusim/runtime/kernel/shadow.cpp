@@ -265,6 +265,20 @@ void Shadow::touch(Access access, Address row, std::uint64_t words) {
   if (patch.is_open) patch.pack();
 }
 
+void Shadow::begin_look_ups() {
+  if (!looked_up_.empty()) return;
+  looked_up_.resize((index_of(allocation.range.end) + 1) * Patch::kRows);
+  had_all_values = !allocation.written.exists() || allocation.written.has_all(allocation.range);
+}
+
+void Shadow::end_look_ups() {
+  Address row = first_ * Patch::kRows;
+  for (const std::uint64_t words : std::exchange(looked_up_, {})) {
+    if (words != 0) touch(Access::read, row, words);
+    ++row;
+  }
+}
+
 Patch& Shadow::open_patch(Address address) {
   const size_t index = index_of(address);
   Patch*& patch = patches_[index];
@@ -288,6 +302,7 @@ Patch& Shadow::open_patch(Address address) {
 
 void Shadow::narrow_to(size_t bytes) {
   if (bytes >= word_bytes()) return;
+  end_look_ups();
   Shadow wide(allocation, bytes);
   swap(wide);
   for (const size_t index : wide.in_use_) wide.patches_[index]->is_open = false;
@@ -335,6 +350,7 @@ void Shadow::note_values() {
 }
 
 ByteSet::Builder Shadow::bytes_touched(Access access) {
+  end_look_ups();
   std::ranges::sort(in_use_);
   if (in_use_.empty()) return ByteSet::Builder({});
   ByteSet::Builder bytes({range_of(in_use_.front()).begin, range_of(in_use_.back()).end});

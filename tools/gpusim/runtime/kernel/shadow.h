@@ -64,6 +64,7 @@ class Shadow {
   Allocation& allocation;
   bool raced = false;
   bool may_be_written = false;   // an instruction that writes has come here
+  bool had_all_values = false;   // before the launch; only begin_look_ups finds that out
   Stamp disputed_in = kStandIn;  // the latest block with an access here that was not plainly ordered
 
   size_t word_bytes() const { return size_t{1} << shift_; }
@@ -83,6 +84,16 @@ class Shadow {
   bool is_clear_for(Access access, Address row, std::uint64_t words);  // no earlier one is in the way
   bool had_values(Address row, std::uint64_t words);
   void touch(Access access, Address row, std::uint64_t words);
+
+  // For look-ups (trials.h), whose patches would not stay in the cache. Until something needs the patches,
+  // they have a bit for each word and no more.
+  void begin_look_ups();
+  [[gnu::always_inline]] bool look_up(Address address) {  // true for a word's first
+    const Address word = (address >> shift_) - first_ * Patch::kWords;
+    const std::uint64_t before = looked_up_[word / 64], after = before | std::uint64_t{1} << word % 64;
+    return (looked_up_[word / 64] = after) != before;
+  }
+  void end_look_ups();
 
   bool was_written(Address address) const;  // in this launch
   ByteSet::Builder bytes_touched(Access access);
@@ -113,6 +124,7 @@ class Shadow {
   size_t first_;
   std::vector<Patch*> patches_;
   std::vector<size_t> in_use_;
+  std::vector<std::uint64_t> looked_up_;
 };
 
 }  // namespace gpusim

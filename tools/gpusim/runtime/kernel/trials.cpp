@@ -3,6 +3,7 @@
 #include <cstring>
 #include <deque>
 #include <optional>
+#include <set>
 #include <unordered_map>
 
 #include "kernel/patterns.h"
@@ -14,16 +15,24 @@ namespace {
 
 // Recording a block costs as much as checking a few, so short runs and small grids go without.
 constexpr std::uint64_t kInstructionsBeforeTrials = 1'000'000, kLeastBlocks = 16;
-constexpr size_t kMostAccessesKept = 8 << 20, kMostOverwritten = 2 << 20;
+constexpr size_t kMostAccessesKept = 8 << 20, kMostListed = 2 << 20;
+constexpr size_t kMostTableForThread =
+    1024;  // bytes. Look-ups in a table cost a little for each of its words
 
-// A kernel whose addresses hang on its data fails every trial. So trials are paid for in credit, of which a
-// block that is checked in full earns one.
-constexpr int kCreditForSuccess = 64, kCostOfFailure = 256, kMostCredit = 64 * kCostOfFailure;
+// A kernel whose branches or writes hang on its data fails every trial. So trials are paid for in credit, of
+// which a block that is checked in full earns one.
+constexpr int kCreditForSuccess = 64, kCostOfFailure = 256;
+constexpr int kFirstCredit = 3 * kCostOfFailure, kMostCredit = 64 * kCostOfFailure;
 
 struct History {
   std::unordered_map<std::uint64_t, const Pattern*> patterns;  // by digest
   std::uint64_t instructions = 0;                              // in earlier launches
-  int credit = 3 * kCostOfFailure;
+  int credit = kFirstCredit;
+
+  // The reads that have differed in shape from one pattern to another. They are taken for look-ups once the
+  // credit has run out.
+  std::map<std::pair<Site, std::uint64_t>, std::uint64_t> shapes;  // by site and bytes
+  std::set<Site> shapeless, look_ups;
 };
 
 struct Trials {
@@ -40,6 +49,7 @@ struct Trials {
   };
   std::unordered_map<Address, Visited> visited;  // by site and access
   std::vector<Trial::Overwritten> overwritten;
+  std::vector<LookUp> look_ups;
   bool failed = false;
   std::optional<std::uint64_t> unmatched;  // its digest, if it ran to its end and failed
   Pattern recorded;                        // as that block is run again
@@ -48,16 +58,19 @@ struct Trials {
 bool is_large_launch() { return checked && this_grid->blocks >= kLeastBlocks; }
 History& kernels_history() { return the<Trials>().kernels[this_grid->kernel.run_thread]; }
 
+template <class Entry>
+void make_room(std::vector<Entry>& list, Entry*& next, Entry*& end) {
+  if (next != end) return;
+  const size_t used = list.size();
+  if (used >= kMostListed) fail_if_on_trial();
+  list.resize(std::max<size_t>(2 * used, 1024));
+  next = list.data() + used;
+  end = list.data() + list.size();
+}
+
 void keep_old_value(Range range) {
-  std::vector<Trial::Overwritten>& kept = the<Trials>().overwritten;
-  for (Address at = range.begin; at < range.end; at += sizeof kept[0].value) {
-    if (trial.next == trial.room_end) {
-      const size_t used = kept.size();
-      if (used >= kMostOverwritten) fail_if_on_trial();
-      kept.resize(std::max<size_t>(2 * used, 1024));
-      trial.next = kept.data() + used;
-      trial.room_end = kept.data() + kept.size();
-    }
+  for (Address at = range.begin; at < range.end; at += sizeof trial.next->value) {
+    make_room(the<Trials>().overwritten, trial.next, trial.room_end);
     Trial::Overwritten& old = *trial.next++;
     old = {at, std::min(sizeof old.value, range.end - at), {}};
     std::memcpy(&old.value, pointer_to(at), old.bytes);
@@ -83,6 +96,39 @@ void stop_following() {
   is_in_step = false;
 }
 
+Visit first_visit(Range range, Access access, Site site, size_t place) {
+  Reach* reach = known_reach(range, access, site);
+  const bool looks_up =
+      access == Access::read && place < LookUp::kVisits && reach != nullptr && reach->is_table() &&
+      kernels_history().look_ups.contains(site) &&
+      reach->allowed.size() / kMostTableForThread <= this_grid->blocks * this_grid->block_threads;
+  if (looks_up) reach->shadow->begin_look_ups();
+  return {site, access, range.begin, reach, looks_up};
+}
+
+// On trial. `origin` ends in the number of its Visit.
+void follow_look_up(Range range, const Visit& visit, Address origin, bool varies) {
+  if (range.begin % range.size() != 0) fail_if_on_trial();
+  make_room(the<Trials>().look_ups, trial.next_look_up, trial.look_ups_end);
+  trial.add_look_up(range.begin, origin);
+  if (varies) return;
+  const Range table = visit.reach->allowed;
+  trial.slot(visit.site) = {Trial::as_look_up(visit.site), origin, table.begin,
+                            table.size() - range.size() + 1};
+}
+
+void notice_look_ups(History& history, const Pattern& pattern, std::span<const Visit> visits) {
+  for (size_t i = 0; i < visits.size(); ++i) {
+    const auto shape = pattern.shape_of_read(i, visits[i]);
+    if (shape &&
+        history.shapes.try_emplace({visits[i].site, shape->bytes}, shape->hash).first->second != shape->hash)
+      history.shapeless.insert(visits[i].site);
+  }
+  if (history.credit > 0 || history.look_ups == history.shapeless) return;
+  history.look_ups = history.shapeless;
+  history.credit = kFirstCredit;
+}
+
 // The first block finds out where the instructions go. Order between blocks, by fences or by waiting, is
 // beyond a pattern.
 bool may_try_block(const History& history) {
@@ -105,15 +151,20 @@ bool follow_access(Range range, Access access, Site site, bool varies) {
   if (visited.serial != trials.serial) {
     if (!on_trial) return stop_following(), false;
     visited = {trials.serial, trials.visits.size()};
-    trials.visits.push_back({site, access, range.begin, known_reach(range, access, site)});
+    trials.visits.push_back(first_visit(range, access, site, visited.place));
   }
   const Visit& visit = trials.visits[visited.place];
   if (visit.reach == nullptr || !visit.reach->allowed.holds(range.begin, range.size()))
     return leave_patterns(), false;
   // Shared memory is in one place for all blocks. Those that use it differently get a pattern each.
   const bool is_shared = visit.reach->shadow != nullptr && visit.reach->sample == nullptr;
-  const Address origin = (is_shared ? 0 : visit.first) - mixed(0, key);
-  trial.add(range.begin - origin);
+  const Address origin = visit.looks_up ? mixed(0, key) * LookUp::kVisits + visited.place
+                                        : (is_shared ? 0 : visit.first) - mixed(0, key);
+  if (visit.looks_up && on_trial) {
+    follow_look_up(range, visit, origin, varies);
+  } else {
+    trial.add(visit.looks_up ? origin : range.begin - origin);
+  }
   if (varies) trial.add_event(range.size());
 
   if (!on_trial) {
@@ -126,7 +177,8 @@ bool follow_access(Range range, Access access, Site site, bool varies) {
     keep_old_value(range);
   }
   const Range writable = visit.reach->prepared;
-  if (!varies) trial.slot(site) = {site, origin, writable.begin, writable.size() - range.size() + 1};
+  if (!varies && !visit.looks_up)
+    trial.slot(site) = {site, origin, writable.begin, writable.size() - range.size() + 1};
   return true;
 }
 
@@ -142,6 +194,7 @@ void choose_checking() {
   } else if (may_try_block(history)) {
     trial.checking = Checking::on_trial;
     trial.next = trials.overwritten.data();
+    trial.next_look_up = trials.look_ups.data();
     ++trials.serial;
     trials.visits.clear();
     trials.unmatched.reset();
@@ -157,14 +210,16 @@ void judge_block() {
   History& history = kernels_history();
   if (trial.checking == Checking::on_trial) {
     const auto pattern = history.patterns.find(trial.digest);
-    if (pattern == history.patterns.end() || !pattern->second->fits(trials.visits)) {
+    const std::span<const LookUp> look_ups(trials.look_ups.data(), trial.next_look_up);
+    if (pattern == history.patterns.end() || !pattern->second->fits(trials.visits, look_ups)) {
       trials.unmatched = trial.digest;
       fail_if_on_trial();
     }
-    pattern->second->apply(trials.visits);
+    pattern->second->apply(trials.visits, look_ups);
     history.credit = std::min(history.credit + kCreditForSuccess, kMostCredit);
   } else if (trials.unmatched == trial.digest && trials.recorded.finish(trials.visits)) {
     trials.accesses_kept += trials.recorded.accesses_kept() + trials.visits.size();
+    notice_look_ups(history, trials.recorded, trials.visits);
     history.patterns[trial.digest] = &trials.patterns.emplace_back(std::move(trials.recorded));
   }
   stop_following();

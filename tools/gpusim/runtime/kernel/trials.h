@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "kernel/hash.h"
+#include "kernel/order.h"
 
 namespace gpusim {
 
@@ -16,12 +17,19 @@ enum class Checking : std::uint8_t { in_full, in_full_and_recorded, on_trial };
 // The running thread is on trial, and has passed no barrier that it has yet to wait for (trial_waits.h).
 inline thread_local constinit bool is_in_step = false;
 
+// A look-up in a table keeps to no pattern. While nothing writes the table, it need not: such reads are only
+// listed, and checked when the block has ended.
+struct LookUp {
+  static constexpr Address kVisits = 64;
+  Address visit : 6, thread : 10, address : 48;
+};
+
 struct Trial {
   // An instruction that the block has run before.
   struct Slot {
     Site site;
     Address origin;  // the digest has its addresses from here
-    Address first;   // it may write at this many places from there
+    Address first;   // it may write, or look up, at this many places from there
     size_t places;
   };
   struct Overwritten {
@@ -38,6 +46,7 @@ struct Trial {
   // of threads. `step` stands for the running thread and for how many of those it has had.
   std::uint64_t digest = 0, step = 0;
   Overwritten *next = nullptr, *room_end = nullptr;
+  LookUp *next_look_up = nullptr, *look_ups_end = nullptr;
 
   static constexpr std::uint64_t first_step(unsigned thread) {
     return (std::uint64_t{thread} << 40) * kStride;
@@ -63,6 +72,22 @@ struct Trial {
       __builtin_memcpy(&old.value, reinterpret_cast<void*>(address), kBytes);
     }
     add(address - known.origin);
+    return true;
+  }
+
+  // What the slot of a look-up holds for its site, so that `takes` passes it by.
+  static Site as_look_up(Site site) { return static_cast<const char*>(site) + 1; }
+  [[gnu::always_inline]] void add_look_up(Address address, Address origin) {
+    *next_look_up++ = {origin % LookUp::kVisits, thread_of(thread_now.stamp), address};
+    add(origin);
+  }
+  template <size_t kBytes>
+  [[gnu::always_inline]] bool takes_look_up(Address address, Site site) {
+    const Slot& known = slot(site);
+    if (known.site != as_look_up(site) || address - known.first >= known.places || address % kBytes != 0 ||
+        next_look_up == look_ups_end)
+      return false;
+    add_look_up(address, known.origin);
     return true;
   }
 };

@@ -101,6 +101,41 @@ MISTAKE(one_word_has_no_value, "uninitialized", "thread 7 of block 400") {
   copy_all<<<kBlocks, kThreads>>>(in, on_device(kAll));
 }
 
+// No two blocks read at the same distances. Each word is read by one thread.
+__device__ int scattered() { return thread_index() * (2 * thread_index() + 1U) % kAll; }
+static_assert((300 * kThreads + 5U) * (2 * (300 * kThreads + 5U) + 1) % kAll == 10039);
+
+__global__ void look_up(int* table, int* out, int stray_read, int stray_write) {
+  out[thread_index()] = busy(table[scattered() + (thread_index() == kOdd * kThreads + 7) * stray_read]);
+  if (thread_index() == kOdd * kThreads && stray_write >= 0) table[stray_write] = 1;
+}
+constexpr int kLineOfLookUp = __LINE__ - 3;
+
+MISTAKE(one_block_writes_what_another_looked_up, "race",
+        "thread 0 of block 400, writes what thread 5 of block 300 reads") {
+  blame(kLineOfLookUp), blame(kLineOfLookUp + 1);
+  look_up<<<kBlocks, kThreads>>>(zeros_on_device(kAll + 1), on_device(kAll), 0, mended ? kAll : 10039);
+}
+
+MISTAKE(one_look_up_is_past_the_end, "out-of-bounds", "thread 7 of block 400") {
+  blame(kLineOfLookUp);
+  look_up<<<kBlocks, kThreads>>>(zeros_on_device(mended ? 2 * kAll : kAll), on_device(kAll), kAll, -1);
+}
+
+MISTAKE(one_look_up_finds_no_value, "uninitialized", "thread 7 of block 400") {
+  int* table = on_device(2 * kAll);
+  OK(cudaMemset(table, 0, (mended ? 2 * kAll : kAll) * sizeof(int)));
+  blame(kLineOfLookUp);
+  look_up<<<kBlocks, kThreads>>>(table, on_device(kAll), kAll, -1);
+}
+
+MISTAKE(footprints_of_look_ups_are_exact, "race") {
+  constexpr int kStray = kAll + (kOdd * kThreads + 7U) * (2 * (kOdd * kThreads + 7U) + 1) % kAll;
+  int* table = zeros_on_device(2 * kAll + 1);
+  look_up<<<kBlocks, kThreads, 0, new_stream()>>>(table, on_device(kAll), kAll, -1);
+  BLAME(cudaMemsetAsync(table + kStray + (mended ? 1 : 0), 0, sizeof(int), new_stream()));
+}
+
 __global__ void every_other(int* out) { out[2 * thread_index()] = busy(thread_index()); }
 
 MISTAKE(footprints_are_exact, "race") {
@@ -204,14 +239,14 @@ CASE(text_is_printed_once) {
 }
 
 // The first launch is too short for patterns, and the last is made of them.
-__global__ void add_columns(int* data, int* total) {
-  data[threadIdx.x * 32 + blockIdx.x] += 1;
+__global__ void add_columns(const int* table, int* data, int* total) {
+  data[threadIdx.x * 32 + blockIdx.x] += 1 + table[threadIdx.x * blockIdx.x];
   if (threadIdx.x % 4 == 0) atomicAdd(total, 1);
 }
 CORRECT(modelled_time_is_the_same) {
-  int *data = zeros_on_device(32 * 512), *total = zeros_on_device(1);
+  int *table = zeros_on_device(32 * 512), *data = zeros_on_device(32 * 512), *total = zeros_on_device(1);
   fill<<<1, 1>>>(total, 0);
-  const auto launch = [&] { add_columns<<<32, 512>>>(data, total); };
+  const auto launch = [&] { add_columns<<<32, 512>>>(table, data, total); };
   launch();
   const double first = time_of(launch);
   for (int i = 0; i < 8; ++i) launch();
