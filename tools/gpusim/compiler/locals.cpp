@@ -3,8 +3,11 @@
 namespace gpusim {
 namespace {
 
-bool is_number_word(std::string_view word) {
-  return is_integer_word(word) || is_among(word, {"float", "double", "bool"});
+// Two words in a row start a declaration, unless the first is one of these.
+bool starts_declaration(const Source& source, size_t i) {
+  return source.is_word(i) && source.is_word(i + 1) &&
+         !source.is(i, {"return", "goto", "else", "do", "if", "case", "new", "delete", "throw", "sizeof",
+                        "not", "using", "namespace", "struct", "class", "union", "enum"});
 }
 
 // Whether a statement may start here, rather than a member of a local class or a part of a for.
@@ -27,6 +30,14 @@ bool has_address_taken(const Source& source, size_t name) {
   return false;
 }
 
+// Whether that is the name of a variable or an array that is declared without a value.
+bool is_left_unset(const Source& source, size_t name) {
+  if (!source.is_word(name) || !(source.at(name - 1) == "," || source.is_word(name - 1))) return false;
+  size_t end = name + 1;
+  while (source.at(end) == "[") end = source.next(end);
+  return source.is(end, {",", ";"}) && (end > name + 1 || !has_address_taken(source, name));
+}
+
 }  // namespace
 
 void mark_unset_locals(Source& source, const Outline& outline) {
@@ -36,16 +47,15 @@ void mark_unset_locals(Source& source, const Outline& outline) {
         source.find(function.first, function.body, "constexpr") != 0)
       continue;
     for (size_t i = std::max(done, function.body); i < function.end; done = ++i) {
-      if (!is_number_word(source.at(i)) || !starts_statement(source, outline, i)) continue;
+      if (!starts_declaration(source, i) || !starts_statement(source, outline, i)) continue;
       std::string marks;
       size_t end = i;
-      while (is_number_word(source.at(end))) ++end;
       // After a <, tokens cannot tell what a comma parts.
       for (bool is_plain = true; source.at(end) != ";" && !source.closes(end); end = source.next(end)) {
-        if (source.is(end, {"<", "static", "extern", "typedef", "const", "__shared__"})) is_plain = false;
-        const bool follows_type = source.at(end - 1) == "," || is_number_word(source.at(end - 1));
-        if (is_plain && follows_type && source.is_word(end) && source.is(end + 1, {",", ";"}) &&
-            !has_address_taken(source, end))
+        if (source.is(end, {"<", "{", "static", "extern", "typedef", "const", "volatile", "__shared__"}) &&
+            source.at(end - 1) != "=")
+          is_plain = false;
+        if (is_plain && end > i && is_left_unset(source, end))
           marks.append(" ::gpusim::leave_unset(").append(source.at(end)).append(");");
       }
       if (source.at(end) == ";") source.edit(end) += marks;

@@ -42,14 +42,24 @@ inline size_t static_shared_bytes = 0;
 template <class Tag, size_t kBytes, int kWhich>
 inline const bool counted_shared = (static_shared_bytes<Tag> += kBytes) != 0;
 
+// Numbers and arrays of them. A struct is often copied whole with a field left unset, which is harmless.
+#pragma push_macro("__builtin_memset")  // checked.h's would hide the array from the optimizer
+#undef __builtin_memset
 template <class T>
 [[gnu::always_inline]] inline void leave_unset([[maybe_unused]] T& variable,
                                                [[maybe_unused]] Position line = __builtin_LINE()) {
 #if defined(GPUSIM_CHECKED) && defined(__OPTIMIZE__)
-  using Held = typename std::conditional<std::is_floating_point<T>::value, T, long long>::type;
-  variable = static_cast<T>(from_bits<Held>(unset_bits(line)));
+  using Number = typename std::remove_all_extents<T>::type;
+  if constexpr (std::is_arithmetic<T>::value) {
+    using Held = typename std::conditional<std::is_floating_point<T>::value, T, long long>::type;
+    variable = static_cast<T>(from_bits<Held>(unset_bits(line)));
+  } else if constexpr (std::is_arithmetic<Number>::value) {
+    const int highest = static_cast<int>(unset_bits(line) >> 56);
+    __builtin_memset(&variable, std::is_same<Number, bool>::value ? highest != 0 : highest, sizeof variable);
+  }
 #endif
 }
+#pragma pop_macro("__builtin_memset")
 
 // clang++ tells the hooks nothing of the alignment of a struct that is copied whole, so a cast has to. Only
 // the widest need it.

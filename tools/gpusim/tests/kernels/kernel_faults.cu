@@ -63,6 +63,41 @@ KERNEL_MISTAKE(flag_that_only_some_threads_set, 1, 64, "uninitialized") {
   data[t] = found ? 7 : 9;
 }
 
+template <class Real>
+__device__ Real total_of(const int* data, bool mended) {
+  Real total;
+  if (mended) total = 0;
+  for (int i = 0; i < 4; ++i) total += data[i];
+  return total;
+}
+constexpr int kLineOfTotal = __LINE__ - 5;
+__global__ void total_of_a_template(int* data, bool mended) { data[9] = total_of<double>(data, mended) > 1; }
+MISTAKE(sum_of_a_templates_type, "uninitialized", "without a value") {
+  blame(kLineOfTotal);
+  total_of_a_template<<<1, 1>>>(zeros_on_device(10), mended);
+}
+
+KERNEL_MISTAKE(counts_without_first_values, 2, 64, "uninitialized", "without a value") {
+  int counts[2][8];  // blamed
+  for (int i = 0; mended && i < 16; ++i) counts[i / 8][i % 8] = 0;
+  for (int i = 0; i < 4; ++i) ++counts[i % 2][data[1000 + t + i]];
+  data[thread_index()] = counts[t % 2][0];
+}
+
+KERNEL_MISTAKE(array_that_is_filled_in_part, 1, 32, "uninitialized", "without a value") {
+  float window[40], sum = 0;  // blamed
+  const int filled = 30 + data[1000];
+  for (int i = 0; i < filled; ++i) window[i] = static_cast<float>(t + i);
+  for (int i = 0; i < filled + (mended ? 0 : 1); ++i) sum += window[i];
+  reinterpret_cast<float*>(data)[t] = sum;
+}
+
+KERNEL_CORRECT(struct_with_a_spare_field, 1, 1, 4) {
+  int4 point;
+  point.x = point.y = point.z = 4;
+  *reinterpret_cast<int4*>(data) = point;
+}
+
 KERNEL_CORRECT(only_the_first_lane_sets_what_all_take, 1, 32, 5) {
   struct Pair {
     int first, second;
