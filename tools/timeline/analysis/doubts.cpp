@@ -8,8 +8,8 @@
 namespace timeline {
 namespace {
 
-constexpr Time kLeastLoss = 50'000;  // less is the price of a few calls
-constexpr Time kPrompt = 20'000;     // an idle card starts an operation sooner than this
+constexpr Time kLeastTimeLost = 50'000;  // less is the price of a few calls
+constexpr Time kPrompt = 20'000;         // an idle card starts an operation sooner than this
 
 // The set-up call that the host spent most time in, if that accounts for half of the idle time.
 std::string set_up_text(const Chart& chart, Time idle) {
@@ -72,7 +72,7 @@ std::string guess_at_cause(const Chart& chart, const Usage& usage, Time loss) {
 
 std::string doubt_about(const Chart& chart, const Usage& usage) {
   const Time loss = chart.elapsed() - usage.best;
-  if (loss < kLeastLoss) return {};
+  if (loss < kLeastTimeLost) return {};
   const Time idle = chart.elapsed() - usage.active;
   const std::string set_up = share(idle, chart.elapsed()) >= 0.25 ? set_up_text(chart, idle) : "";
   if (!set_up.empty() || idle >= usage.active) {

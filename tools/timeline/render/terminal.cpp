@@ -15,7 +15,7 @@ namespace timeline {
 namespace {
 
 constexpr std::size_t kCrowded = 4;  // bars in one column
-constexpr int kBusyWidth = 6;
+constexpr int kBusyColumns = 6;
 constexpr int kTickSpacing = 10;
 
 char symbol_of(const Cell& cell) {
@@ -101,7 +101,7 @@ void write_text(std::ostream& out, std::span<const Report> reports, Terminal ter
       indent = std::max(indent, static_cast<int>(row.label.size()) + 1);
     }
   }
-  const int columns = std::max(10, terminal.width - indent - 2 - kBusyWidth);
+  const int columns = std::max(10, terminal.width - indent - 2 - kBusyColumns);
 
   for (std::size_t i = 0; i < reports.size(); ++i) {
     const Report& report = reports[i];
@@ -113,7 +113,7 @@ void write_text(std::ostream& out, std::span<const Report> reports, Terminal ter
     for (const Row& row : charts[i]) {
       out << std::left << std::setw(indent) << row.label << '|'
           << draw_cells(make_cells(row, scales[i], columns), terminal.colour) << '|' << std::right
-          << std::setw(row.busy.empty() ? 0 : kBusyWidth) << row.busy << '\n';
+          << std::setw(row.busy.empty() ? 0 : kBusyColumns) << row.busy << '\n';
     }
     write_axis(out, scales[i], indent, columns);
     write_wrapped(out, summary_text(report), terminal.width);
