@@ -228,6 +228,7 @@ class Parser {
     o_.debug |= word.starts_with("-g");
     o_.shared |= word == "-shared";
     const bool links = word.starts_with("-Wl,") || word.starts_with("-L") || word.starts_with("-static") ||
+                       word.starts_with("-fuse-ld=") ||
                        is_among(word, {"-rdynamic", "-shared", "-pie", "-no-pie"});
     (links ? o_.linker : o_.flags).push_back(word);
   }

@@ -15,7 +15,7 @@ void append_without_unroll(std::string& out, std::string_view gap) {
 }  // namespace
 
 Source::Source(std::string text)
-    : text_(std::move(text)), tokens_(tokenize(text_, files_)), partners_(size()) {
+    : text_(std::move(text)), tokens_(tokenize(text_, files_)), last_(size() - 1), partners_(size()) {
   std::vector<size_t> open;
   for (size_t i = 0; i < size(); ++i) {
     if (opens(i)) open.push_back(i);
@@ -65,7 +65,7 @@ std::string_view Source::edited(size_t i) const {
 std::string Source::text(const std::vector<bool>& left_out) const {
   std::string out;
   for (size_t i = 0; i < size(); ++i) {
-    append_without_unroll(out, token(i).before);
+    if (!token(i).before.empty()) append_without_unroll(out, token(i).before);
     if (left_out.empty() || !left_out[i]) out += edited(i);
   }
   return out;

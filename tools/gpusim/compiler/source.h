@@ -15,8 +15,12 @@ struct Refusal : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// Most words that differ do so in their size or their last character, which spares a call.
 inline bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
+  for (const std::string_view one : words) {
+    if (one.size() == word.size() && (one.empty() || one.back() == word.back()) && one == word) return true;
+  }
+  return false;
 }
 
 // Tokens are numbered from 1, so 0 stands for none. Past either end they are empty, so that looking around
@@ -29,14 +33,14 @@ class Source {
   size_t size() const { return tokens_.size(); }
   const std::deque<File>& files() const { return files_; }
   const std::vector<Token>& tokens() const { return tokens_; }
-  const Token& token(size_t i) const { return tokens_[std::min(i, size() - 1)]; }
-  std::string_view at(size_t i) const { return token(i).text; }
+  [[gnu::always_inline]] const Token& token(size_t i) const { return tokens_[std::min(i, last_)]; }
+  [[gnu::always_inline]] std::string_view at(size_t i) const { return token(i).text; }
   bool is(size_t i, std::initializer_list<std::string_view> words) const { return is_among(at(i), words); }
   bool is_word(size_t i) const { return token(i).is_word(); }
   bool is_number(size_t i) const { return at(i).find_first_of("0123456789") == 0; }
   bool is_colon(size_t i) const { return at(i) == ":" && at(i - 1) != ":" && at(i + 1) != ":"; }
-  bool opens(size_t i) const { return at(i) == "(" || at(i) == "[" || at(i) == "{"; }
-  bool closes(size_t i) const { return at(i) == ")" || at(i) == "]" || at(i) == "}"; }
+  bool opens(size_t i) const { return token(i).bracket > 0; }
+  bool closes(size_t i) const { return token(i).bracket < 0; }
 
   size_t partner(size_t bracket) const;  // refuses a bracket that has none
   size_t next(size_t i) const { return (opens(i) ? partner(i) : i) + 1; }
@@ -57,6 +61,7 @@ class Source {
   std::string text_;
   std::deque<File> files_;
   std::vector<Token> tokens_;
+  size_t last_;
   std::vector<size_t> partners_;
   std::map<size_t, std::string> edits_;  // what stands in place of a token
 };

@@ -1,7 +1,6 @@
 #include "tokens.h"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <map>
 
@@ -19,11 +18,11 @@ size_t gap_length(std::string_view text) {
   size_t n = 0;
   while (n < text.size()) {
     const std::string_view rest = text.substr(n);
-    if (std::isspace(static_cast<unsigned char>(rest[0])) != 0) {
+    if (rest[0] == ' ' || (rest[0] >= '\t' && rest[0] <= '\r')) {
       ++n;
-    } else if (rest[0] == '#' || rest.starts_with("//")) {
+    } else if (rest[0] == '#' || (rest[0] == '/' && rest.starts_with("//"))) {
       n += through(rest, "\n", 1);
-    } else if (rest.starts_with("/*")) {
+    } else if (rest[0] == '/' && rest.starts_with("/*")) {
       n += through(rest, "*/", 2);
     } else {
       break;
@@ -45,10 +44,16 @@ size_t token_length(std::string_view text) {
   size_t n = 1;
   while (n < text.size() && (in_word(text[n]) || (is_digit(text[0]) && text[n] == '\''))) ++n;
   const std::string_view word = text.substr(0, n);
-  const bool raw = word == "R" || word == "LR" || word == "uR" || word == "UR" || word == "u8R";
-  if (!raw || !text.substr(n).starts_with('"')) return n;
+  if (!text.substr(n).starts_with('"') ||
+      !(word == "R" || word == "LR" || word == "uR" || word == "UR" || word == "u8R"))
+    return n;
   const size_t open = std::min(text.find('(', n), text.size());
   return through(text, ')' + std::string(text.substr(n + 1, open - n - 1)) + '"', open);
+}
+
+signed char bracket_of(std::string_view text) {
+  const char c = text.empty() ? ' ' : text[0];
+  return c == '(' || c == '[' || c == '{' ? 1 : c == ')' || c == ']' || c == '}' ? -1 : 0;
 }
 
 std::string unescaped(std::string_view spelling) {
@@ -75,11 +80,12 @@ class Position {
 
   Token pass(std::string_view before, std::string_view text) {
     std::string_view rest = before;
-    for (size_t end = 0; (end = rest.find('\n')) != std::string_view::npos; rest.remove_prefix(end + 1)) {
+    for (size_t end = 0; rest != " " && (end = rest.find('\n')) != std::string_view::npos;
+         rest.remove_prefix(end + 1)) {
       ++here_.line;
       if (rest.starts_with("# ")) take_marker(rest.substr(0, end));
     }
-    const Token token{before, text, here_.file, here_.line, here_.quiet};
+    const Token token{before, text, here_.file, here_.line, here_.quiet, bracket_of(text)};
     if (text.ends_with('"')) here_.line += std::ranges::count(text, '\n');
     return token;
   }
@@ -112,6 +118,7 @@ bool Token::is_word() const { return !text.empty() && in_word(text[0]) && !is_di
 
 std::string Token::pragmas() const {
   std::string lines;
+  if (before.size() <= 1) return lines;
   for (size_t at = 0; (at = before.find("#pragma", at)) != std::string_view::npos; ++at)
     lines.append("\n").append(before.substr(at, before.find('\n', at) - at));
   return lines;

@@ -31,7 +31,8 @@ struct Token {
   std::string_view text;
   const File* file = nullptr;
   unsigned line = 1;
-  bool quiet = false;  // the compiler takes it for a system header's, and does not warn
+  bool quiet = false;       // the compiler takes it for a system header's, and does not warn
+  signed char bracket = 0;  // 1 if it is one that opens, and -1 if it closes
 
   bool is_word() const;
   std::string pragmas() const;  // those before it, each after a line break

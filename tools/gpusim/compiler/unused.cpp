@@ -77,7 +77,8 @@ class Library {
       return declaration.is_class && ends_class(source_, source_.next(declaration.end - 1));
     if (starts_with({"typedef", "using", "constexpr", "friend"})) return true;
     const bool is_of_template = source_.at(name - 1) == ":" && source_.at(name - 3) == ">";
-    if (declaration.parameters != 0 && (declaration.in_class || is_of_template || starts_with({"inline"})))
+    if (declaration.parameters != 0 &&
+        (declaration.in_class || is_of_template || starts_with({"inline", "__inline", "__inline__"})))
       return true;
     if (declaration.in_class) return false;
     const bool only_declares = declaration.body == 0 && declaration.initializer == 0;
@@ -175,6 +176,7 @@ class Search {
     size_t part;
     std::string_view home;  // its namespace; empty if the name counts wherever it stands
     bool is_function;
+    bool is_global;
     bool is_suffix = false;  // of a literal
   };
 
@@ -215,7 +217,8 @@ class Search {
     const Names& around = parts_[part].namespaces;
     const bool is_member = declaration.in_class ||
                            (source_.is(name - 1, {":", "~"}) && source_.at(declaration.first) != "using");
-    Naming naming{part, is_member || around.empty() ? "" : around.back(), declaration.parameters != 0};
+    Naming naming{part, is_member || around.empty() ? "" : around.back(), declaration.parameters != 0,
+                  !is_member && around.empty()};
     if (!declaration.in_class) {
       const Names types = library.types_needed_by(declaration);
       for (const std::string_view type : types) wait(part, waiting_for_type_[type]);
@@ -243,6 +246,8 @@ class Search {
     const Declaration& declaration = declarations_[part];
     Names around = parts_[part].namespaces;
     const bool is_enum = source_.at(declaration.first) == "enum";
+    const bool declares_anew = source_.find(declaration.first, declaration.name(), "friend") == 0 &&
+                               source_.at(declaration.first) != "using" && declaration.parameters != 0;
     for (size_t i = declaration.first; i < declaration.end; ++i) {
       if (source_.at(i) == "namespace" && !declaration.opens_scope)
         around.push_back(source_.at(source_.find(i, declaration.end, ";") - 1));
@@ -253,7 +258,13 @@ class Search {
       if (is_qualified && source_.is_word(i)) insist_on({source_.at(i - 3), source_.at(i)});
       use_words_in(text, [&](const Naming& naming) {
         if (naming.is_suffix) return source_.is_number(i) || source_.at(i - 1).ends_with('"');
-        if (naming.home.empty() || text != source_.at(i)) return true;
+        if (text != source_.at(i)) return true;
+        const bool is_declared_here = declares_anew && i == declaration.name() && !is_qualified;
+        if (naming.is_global)
+          return is_declared_here ? around.empty() && !declaration.in_class
+                                  : !(is_qualified && source_.at(i - 3) == "std");
+        if (naming.home.empty()) return true;
+        if (is_declared_here) return !declaration.in_class && !around.empty() && naming.home == around.back();
         if (naming.is_function &&
             (source_.at(i - 1) == "." || (declaration.in_class && i == declaration.name())))
           return false;
