@@ -19,6 +19,13 @@ set(sanitized false)
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
   set(sanitized true)
 endif()
+# The default linker takes three times as long as gold, which is a tenth of the time that marking takes.
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=gold LESSONS_HAVE_GOLD)
+set(linker_flag -fuse-ld=bfd)
+if(LESSONS_HAVE_GOLD)
+  set(linker_flag -fuse-ld=gold)
+endif()
 configure_file(config.h.in config.h @ONLY)
 
 # Objects and not an archive, since nothing refers to an exercise's file. One unit compiles several times faster.

@@ -33,7 +33,7 @@ std::string simulator_compiler() { return support::own_prefix() / "bin/gpusim-cc
 // The program comes by a descriptor, so that nothing which the compiler may write is ever run.
 Errand compilation(const fs::path& scratch, const Words& arguments) {
   fs::create_directories(scratch / "sources");
-  Words command{simulator_compiler(), "-w", "-o", "/dev/fd/3"};
+  Words command{simulator_compiler(), "-w", kLinkerFlag, "-o", "/dev/fd/3"};
   command.insert(command.end(), arguments.begin(), arguments.end());
   return {
       command,

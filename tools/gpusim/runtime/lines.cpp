@@ -87,13 +87,14 @@ void ask(const std::string& file, const Questions& wanted) {
   }
 }
 
-// One run of addr2line serves all of a file's sites that are new. The system's libraries have no line of the
-// program's, and are slow to read.
-void look_up(const std::vector<Site>& sites) {
+}  // namespace
+
+// The system's libraries have no line of the program's, and are slow to read.
+void find_lines(const std::vector<Site>& sites) {
   std::map<std::string, Questions> by_file;
   for (const Site site : sites) {
     const auto [entry, is_new] = the<KnownLines>().try_emplace(site);
-    if (!is_new) continue;
+    if (!is_new || site == nullptr) continue;
     const InFile place = place_of(site);
     if (!place.file.starts_with("/lib") && !place.file.starts_with("/usr/lib"))
       by_file[place.file].emplace_back(place.offset, &entry->second);
@@ -101,10 +102,8 @@ void look_up(const std::vector<Site>& sites) {
   for (const auto& [file, wanted] : by_file) ask(file, wanted);
 }
 
-}  // namespace
-
 std::string line_of(Site site) {
-  look_up({site});
+  find_lines({site});
   const std::vector<std::string>& lines = the<KnownLines>()[site];
   return lines.empty() ? "" : lines.front();
 }
@@ -117,7 +116,7 @@ std::vector<Site> calls_to(Site site) {
 }
 
 Site own_call(const std::vector<Site>& calls, Site otherwise) {
-  look_up(calls);
+  find_lines(calls);
   const auto own = std::ranges::find_if(calls, [](Site call) { return !line_of(call).empty(); });
   return own != calls.end() ? *own : otherwise;
 }
@@ -125,7 +124,7 @@ Site own_call(const std::vector<Site>& calls, Site otherwise) {
 std::string lines_to(Site site) {
   std::vector<Site> sites = calls_to(site);
   if (sites.empty()) sites.push_back(site);
-  look_up(sites);
+  find_lines(sites);
   std::string innermost;
   for (const Site caller : sites) {
     for (const std::string& line : the<KnownLines>()[caller]) {

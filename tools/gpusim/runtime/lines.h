@@ -9,6 +9,9 @@
 
 namespace gpusim {
 
+// Each site that is new to the functions below costs a run of addr2line. This has one run serve many.
+void find_lines(const std::vector<Site>& sites);
+
 // "file.cu:12": the innermost line that is the program's own, and not the standard library's.
 std::string line_of(Site site);
 

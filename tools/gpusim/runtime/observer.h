@@ -11,10 +11,10 @@ namespace gpusim {
 
 struct Observer {
   void (*hears)(const std::string& message) = nullptr;  // each "gpusim: " line, instead of stderr
-  void (*records)(const trace::Record&) = nullptr;      // the trace, instead of its file
-  void (*at_kernel)() = nullptr;                        // just before each kernel runs, and just after
-  bool wants_lines = true;                              // in the trace, where each costs a run of addr2line
-  std::optional<int> kernel_rounding;                   // as for fesetround(); the host keeps its own
+  void (*records)(trace::Record,
+                  const void* site) = nullptr;  // the trace without its lines, instead of its file
+  void (*at_kernel)() = nullptr;                // just before each kernel runs, and just after
+  std::optional<int> kernel_rounding;           // as for fesetround(); the host keeps its own
 
   // Of ordinary host memory.
   void (*at_allocation)(void* block, std::size_t bytes, const void* site) = nullptr;

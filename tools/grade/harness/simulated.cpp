@@ -15,6 +15,7 @@
 #include "memory/memory.h"
 #include "observer.h"
 #include "time/host_work.h"
+#include "time/recorder.h"
 #include "trace/writer.h"
 
 namespace checker {
@@ -52,6 +53,32 @@ void report_kept(const char* word, const Holdings& before, Holdings now) {
     report(word, {now.bytes - before.bytes}, gpusim::lines_to(now.allocations.begin()->second));
 }
 
+// The trace of the student's call waits here, so that its lines can be found together.
+struct Unsent {
+  static constexpr size_t kMost = 1000;
+  bool wants_lines = false;
+  std::vector<trace::Record> records;
+  std::vector<gpusim::Site> sites;
+};
+
+void send_trace() {
+  auto& [wants_lines, records, sites] = gpusim::the<Unsent>();
+  if (wants_lines) gpusim::find_lines(sites);
+  for (size_t i = 0; i < records.size(); ++i) {
+    if (wants_lines) gpusim::add_line(records[i], sites[i]);
+    report("trace", trace::to_line(1, records[i]));
+  }
+  records.clear();
+  sites.clear();
+}
+
+void on_record(trace::Record record, gpusim::Site site) {
+  Unsent& unsent = gpusim::the<Unsent>();
+  unsent.records.push_back(std::move(record));
+  unsent.sites.push_back(site);
+  if (!unsent.wants_lines || unsent.records.size() == Unsent::kMost) send_trace();
+}
+
 struct Before {
   Holdings held, heap;
   long long time = 0;
@@ -71,10 +98,9 @@ void on_signal(int signal) {
 [[gnu::constructor(101)]] void at_start() {
   const gpusim::RunningAs as(gpusim::Running::runtime);
   open_channel();
-  gpusim::observer.wants_lines = false;
   gpusim::observer.hears = [](const std::string& message) { report("says", message); };
-  gpusim::observer.records = [](const trace::Record& record) { report("trace", trace::to_line(1, record)); };
-  gpusim::observer.records(trace::Begin{});
+  gpusim::observer.records = on_record;
+  on_record(trace::Begin{}, nullptr);
   gpusim::use_signal_stack();
   struct sigaction action{};
   action.sa_handler = on_signal;
@@ -94,7 +120,7 @@ void begin_watching(Rounding rounding) {
   if (rounding.kernels != rounding.host || gpusim::observer.kernel_rounding)
     gpusim::observer.kernel_rounding = rounding.kernels;
   gpusim::observer.at_kernel = rounding.host == FE_TONEAREST ? nullptr : report_memory;
-  gpusim::observer.wants_lines = rounding.host == FE_TONEAREST;
+  gpusim::the<Unsent>().wants_lines = rounding.host == FE_TONEAREST;
   watch_heap(true);
   std::fesetround(rounding.host);
 }
@@ -107,7 +133,8 @@ void report_return() {
   const Before& before = gpusim::the<Before>();
   const auto instructions = static_cast<long long>(gpusim::host_instructions() - before.instructions);
   gpusim::name_ignored_failures();
-  gpusim::observer.wants_lines = false;
+  send_trace();
+  gpusim::the<Unsent>().wants_lines = false;
   report("returned", {before.time, now, instructions});
   report_kept("kept", before.held, holdings());
   report_kept("heap", before.heap, heap_holdings());

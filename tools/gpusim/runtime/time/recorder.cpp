@@ -14,8 +14,10 @@
 namespace gpusim {
 namespace {
 
-void emit(const trace::Record& record) {
-  (observer.records != nullptr ? observer.records : trace::write)(record);
+void emit(trace::Record record, Site site = nullptr) {
+  if (observer.records != nullptr) return observer.records(std::move(record), site);
+  add_line(record, site);
+  trace::write(record);
 }
 
 void describe_cards_once() {
@@ -48,11 +50,12 @@ std::uint64_t thread_number() {
 void record(trace::Record record, Site site) {
   if (!tracing()) return;
   describe_cards_once();
-  if (observer.wants_lines) {
-    if (auto* operation = std::get_if<trace::Operation>(&record)) operation->source = line_of(site);
-    if (auto* wait = std::get_if<trace::Wait>(&record)) wait->source = line_of(site);
-  }
-  emit(record);
+  emit(std::move(record), site);
+}
+
+void add_line(trace::Record& record, Site site) {
+  if (auto* operation = std::get_if<trace::Operation>(&record)) operation->source = line_of(site);
+  if (auto* wait = std::get_if<trace::Wait>(&record)) wait->source = line_of(site);
 }
 
 }  // namespace gpusim

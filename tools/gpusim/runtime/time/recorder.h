@@ -13,5 +13,6 @@ std::uint64_t thread_number();
 
 // An Operation or a Wait gets its source line from `site`.
 void record(trace::Record record, Site site = nullptr);
+void add_line(trace::Record& record, Site site);  // if it is of a kind that has one
 
 }  // namespace gpusim
