@@ -1,6 +1,7 @@
 // Charges each math function the instructions that a GPU spends on it. The linker's --wrap sends calls here,
 // for the names that CMakeLists.txt lists. One that is missing there fails to link.
 
+#include "hooks/sines.h"
 #include "kernel/grid.h"
 
 using namespace gpusim;
@@ -11,6 +12,9 @@ namespace {
 // an order of magnitude. The cosine's own cost is fitted to the H100; the others are estimates in proportion.
 int angle(float x) { return __builtin_fabsf(x) < 105615.0F ? 1 : 8; }
 int angle(double x) { return __builtin_fabs(x) < 2147483648.0 ? 1 : 8; }
+
+constexpr int kCostOfSine = 32;
+const Sines sines;
 
 }  // namespace
 
@@ -30,9 +34,17 @@ int angle(double x) { return __builtin_fabs(x) < 2147483648.0 ? 1 : 8; }
 #define GPUSIM_MATH3(name, cost)                                                \
   GPUSIM_CHARGED(void, name##f, (float x, float* s, float* c), (x, s, c), cost) \
   GPUSIM_CHARGED(void, name, (double x, double* s, double* c), (x, s, c), double_cost*(cost))
+#define GPUSIM_SINE(name, quarters)                                                   \
+  GPUSIM_CHARGED(double, name, (double x), (x), double_cost * kCostOfSine * angle(x)) \
+  extern "C" float __real_##name##f(float x);                                         \
+  extern "C" float __wrap_##name##f(float x) {                                        \
+    if (sines.take(x, quarters)) [[likely]]                                           \
+      return instructions += kCostOfSine, x;                                          \
+    return instructions += kCostOfSine * angle(x), __real_##name##f(x);               \
+  }
 
-GPUSIM_MATH1(cos, 32 * angle(x))
-GPUSIM_MATH1(sin, 32 * angle(x))
+GPUSIM_SINE(sin, 0)
+GPUSIM_SINE(cos, 1)
 GPUSIM_MATH3(sincos, 35 * angle(x))
 GPUSIM_MATH1(tan, 35 * angle(x))
 GPUSIM_MATH1(acos, 25)

@@ -23,6 +23,19 @@ ON_THREADS(real_to_integer, 1) {
   SAME(__double2ull_rn(t + 0.5), 0);
 }
 
+// CUDA allows 2 units in the last place. Zeros, and the edge of the simulator's table, are the hard places.
+ON_THREADS(sines_and_cosines, 32) {
+  int wrong = 0;
+  for (int i = 0; i < 4000; ++i) {
+    const double near_a_zero = (i - 2000) * (CUDART_PI / 2) + (t - 16) * 1e-3;
+    const auto x = static_cast<float>(i % 2 == 0 ? near_a_zero : (t - 16.5) * 1.0013 * exp2(i / 160.0 - 18));
+    wrong += fabs(sinf(x) - sin(double{x})) <= fabs(sin(double{x})) * 0x1p-22 ? 0 : 1;
+    wrong += fabs(cosf(x) - cos(double{x})) <= fabs(cos(double{x})) * 0x1p-22 ? 0 : 1;
+  }
+  SAME(wrong, 0);
+  SAME(isnan(cosf(static_cast<float>(t) + CUDART_INF_F)), true);
+}
+
 ON_THREADS(directed_rounding, 1) {
   const float one = static_cast<float>(t) + 1, tiny = 1e-20F, step = 0x1p-23F;
   SAME(__fadd_rn(one, tiny), 1);
