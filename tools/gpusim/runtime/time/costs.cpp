@@ -33,6 +33,9 @@ constexpr size_t kOnePacket = 512;                            // of no more byte
 constexpr double kAtomicCycles = 3.5, kOldAtomicCycles = 30;  // from one to the next on the same word
 constexpr double kIntegerAtomicGain = 2.4;                    // against those on floats
 
+// Estimates, for what a launch reads again: a multiprocessor's cache gives a line in each cycle.
+constexpr double kRereadCycles = 32;  // that a thread waits for each, with a few on their way
+
 // Estimates, for a copy between cards that goes by way of the host's memory, a piece at a time.
 constexpr double kRelayStart = 12, kRelayEfficiency = 0.75;
 
@@ -40,10 +43,15 @@ double dram_time(const Card& card, double bytes) {
   return transfer_time(bytes, card.dram.peak_gbs * kDramEfficiency);
 }
 
-// What one thread spends waiting for its reads. Writes are not waited for.
-double read_time(const Card& card, double from_device, double from_host) {
-  return std::max(std::min(from_device, 1.0), from_device / kReadsInFlight) * card.dram.latency +
-         from_host * kLinkLatency;
+// Of a kernel's reads of device memory: those that a cache answers.
+double share_reread(const Card& card, const KernelWork::Traffic& read) {
+  return card.dram.l2_kib > 0 && read.bytes > read.distinct ? 1 - read.distinct / read.bytes : 0;
+}
+
+// What one thread spends waiting for its reads of device memory. Writes are not waited for.
+double read_time(const Card& card, double reads, double reread) {
+  return std::max(std::min(reads, 1.0), reads * (1 - reread) / kReadsInFlight) * card.dram.latency +
+         reads * reread * kRereadCycles / card.sm.ghz / 1000;
 }
 
 // The larger of two times, and up to a quarter more where they are close: reads queue at a busy link or
@@ -53,8 +61,9 @@ double soft_max(double a, double b) { return std::cbrt(a * a * a + b * b * b); }
 double kernel_dram_time(const Card& card, const KernelWork& work) {
   const double distinct = work.device_read.distinct + work.device_written.distinct;
   const double line_bytes = distinct <= card.dram.l2_kib * 1024.0 ? kCachedLineBytes : kLineBytes;
-  return dram_time(card,
-                   std::max(distinct, (work.device_read.pieces + work.device_written.pieces) * line_bytes));
+  const double lines =
+      work.device_read.pieces * (1 - share_reread(card, work.device_read)) + work.device_written.pieces;
+  return dram_time(card, std::max(distinct, lines * line_bytes));
 }
 
 double bytes_of(const LinkCopy& copy) { return static_cast<double>(copy.width * copy.rows); }
@@ -136,8 +145,8 @@ Cost device_copy_cost(const Card& card, size_t bytes_moved) {
   return {.engine = Engine::compute, .time = time, .slots = busy / time, .dram = busy / time};
 }
 
-// A kernel takes as long as its tightest bound: arithmetic, memory, the link, the latency of its
-// threads, starting its blocks, or the atomics on one word.
+// A kernel takes as long as its tightest bound: arithmetic, memory and its cache, the link, the latency of
+// its threads, starting its blocks, or the atomics on one word.
 Cost kernel_cost(const Card& card, const KernelWork& work) {
   const double threads = work.blocks * work.block_threads;
   const double idle_lanes = std::ceil(work.block_threads / 32) * 32 / work.block_threads;
@@ -146,6 +155,8 @@ Cost kernel_cost(const Card& card, const KernelWork& work) {
   const double busiest_sm = std::ceil(work.blocks / card.sm.count) * card.sm.count / work.blocks;
 
   const double dram = kernel_dram_time(card, work);
+  const double reread = share_reread(card, work.device_read);
+  const double cached = work.device_read.pieces * reread / (card.sm.count * card.sm.ghz * 1000);
 
   const double up_bytes = work.mapped_read.pieces * 32, down_bytes = work.mapped_written.pieces * 32;
   const double up = transfer_time(up_bytes, card.link.down_gbs);  // a kernel reads faster than an upload does
@@ -155,13 +166,13 @@ Cost kernel_cost(const Card& card, const KernelWork& work) {
   const int resident =
       resident_blocks(card, static_cast<size_t>(work.block_threads), static_cast<size_t>(work.shared_bytes));
   const double waves = work.blocks / (std::max(resident, 1) * card.sm.count);
-  const double reading =
-      read_time(card, work.device_read.requests / threads, work.mapped_read.requests / threads);
+  const double reading_host = work.mapped_read.requests / threads * kLinkLatency;
+  const double reading = read_time(card, work.device_read.requests / threads, reread) + reading_host;
   const double thread = (chain_time(card, work.instructions) + work.stalled) / threads;
   const double latency = std::max(waves * (kBlockTurnover + reading + thread), reading + work.longest_thread);
   const double starting = work.blocks / card.sm.count * kBlockStartCycles / card.sm.ghz / 1000;
 
-  const double link_waits = std::max(waves, 1.0) * read_time(card, 0, work.mapped_read.requests / threads);
+  const double link_waits = std::max(waves, 1.0) * reading_host;
   const double first_answer = up > 0 ? kLinkLatency : 0;
   const double link =
       first_answer + soft_max(std::max({up, down, both}), std::max(link_waits - first_answer, 0.0));
@@ -172,8 +183,8 @@ Cost kernel_cost(const Card& card, const KernelWork& work) {
   const double peers =
       transfer_time(work.peer_bytes, card.link.nvlink_gbs > 0 ? card.link.nvlink_gbs : card.link.up_gbs);
 
-  const double time = kKernelStart + std::max({arithmetic * busiest_sm, soft_max(dram, latency), link, peers,
-                                               starting, atomics});
+  const double time = kKernelStart + std::max({std::max(arithmetic, cached) * busiest_sm,
+                                               soft_max(dram, latency), link, peers, starting, atomics});
   return {Engine::compute, time,        std::min(waves, 1.0), arithmetic / time,      dram / time,
           up / time,       down / time, both / time,          time / std::ceil(waves)};
 }

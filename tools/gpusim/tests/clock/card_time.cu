@@ -57,6 +57,26 @@ CASE(peer_access_shortens_the_route) {
   expect_clean(with_cards("h100,h100", [&] { EXPECT(gain() > 5); }));
 }
 
+// Down the rows, a warp asks for 32 lines at each step. Along them it asks for two, and all are in the cache.
+__global__ void multiply(const float* in, float* out, bool down_the_rows) {
+  const unsigned across = blockIdx.x * 32 + threadIdx.x, down = blockIdx.y * 8 + threadIdx.y;
+  const unsigned row = down_the_rows ? across : down, column = down_the_rows ? down : across;
+  float sum = 0;
+  for (unsigned k = 0; k < 256; ++k) sum += in[row * 256 + k] * in[k * 256 + column];
+  out[row * 256 + column] = sum;
+}
+
+CASE(what_a_kernel_reads_again_comes_from_a_cache) {
+  expect_clean(with_cards("h100", [] {
+    setenv("CUDA_MODULE_LOADING", "EAGER", 1);
+    float *in = zeros_on_device<float>(256 * 256), *out = on_device<float>(256 * 256);
+    const auto time = [&](bool down) {
+      return time_of([=] { multiply<<<dim3(8, 32), dim3(32, 8)>>>(in, out, down); });
+    };
+    EXPECT(time(false) < 0.025 && time(true) > 3 * time(false));
+  }));
+}
+
 CASE(a_kernel_reaches_a_peers_memory_by_the_link) {
   expect_clean(with_cards("t4,t4", [] {
     setenv("CUDA_MODULE_LOADING", "EAGER", 1);
