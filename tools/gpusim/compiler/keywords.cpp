@@ -63,12 +63,21 @@ void rewrite_dynamic_shared(Source& source, const Declaration& variable) {
 }
 
 // Without -rdc each file has its own variable, even one that it calls extern.
-void keep_to_file(Source& source, const Declaration& variable) {
+void keep_to_file(Source& source, const Outline& outline, const Declaration& variable) {
   const auto find = [&](std::string_view word) { return source.find(variable.first, variable.name(), word); };
   if (find("static") != 0 || find("inline") != 0 || source.at(variable.name() - 1) == ":") return;
   const size_t external = find("extern");
   if (external != 0 && (source.at(external + 1).starts_with('"') || source.at(variable.name() + 2) == "]"))
     return;
+  // C++ lets no static follow a function's `extern __device__ int name;`.
+  for (const Declaration& function : outline.functions) {
+    if (function.first > variable.first || !source.token(function.first).file->is_users()) continue;
+    for (size_t i = function.body; i < function.end; ++i) {
+      if (source.at(i) != "extern") continue;
+      const std::optional<Declaration> earlier = declaration_around(source, i);
+      if (earlier && source.at(earlier->name()) == source.at(variable.name())) return;
+    }
+  }
   source.edit(external != 0 ? external : std::max(find("__device__"), find("__constant__"))) = "static";
 }
 
@@ -105,7 +114,8 @@ void rewrite_variable(Source& source, const Outline& outline, const Dialect& dia
   }
   if (!variable->marked_shared && function != nullptr && !has("static") && !has("extern"))
     source.fail(keyword, "the " + what + " cannot be a local variable. Move it out of all functions");
-  if (!variable->marked_shared && function == nullptr && !dialect.separate) keep_to_file(source, *variable);
+  if (!variable->marked_shared && function == nullptr && !dialect.separate)
+    keep_to_file(source, outline, *variable);
   if (source.at(keyword) != "__shared__") return;
   if (variable->initializer != 0) {
     source.fail(keyword, "the " + what +
