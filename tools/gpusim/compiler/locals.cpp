@@ -12,7 +12,7 @@ bool starts_declaration(const Source& source, size_t i) {
 
 // Whether a statement may start here, rather than a member of a local class or a part of a for.
 bool starts_statement(const Source& source, const Outline& outline, size_t i) {
-  if (!source.is(i - 1, {";", "{", "}"})) return false;
+  if (!source.is(i - 1, {";", "{", "}"}) && !source.is_colon(i - 1)) return false;
   const size_t brace = source.enclosing(i);
   if (brace == outline.function_at(i)->body) return true;
   for (size_t head = brace; !source.is(head - 1, {";", "{", "}", ""}); head = source.previous(head)) {
@@ -47,7 +47,8 @@ void mark_unset_locals(Source& source, const Outline& outline) {
         source.find(function.first, function.body, "constexpr") != 0)
       continue;
     for (size_t i = std::max(done, function.body); i < function.end; done = ++i) {
-      if (!starts_declaration(source, i) || !starts_statement(source, outline, i)) continue;
+      const bool starts_for = source.at(i - 1) == "(" && source.at(i - 2) == "for";
+      if (!starts_declaration(source, i) || !(starts_for || starts_statement(source, outline, i))) continue;
       std::string marks;
       size_t end = i;
       // After a <, tokens cannot tell what a comma parts.
@@ -56,9 +57,13 @@ void mark_unset_locals(Source& source, const Outline& outline) {
             source.at(end - 1) != "=")
           is_plain = false;
         if (is_plain && end > i && is_left_unset(source, end))
-          marks.append(" ::gpusim::leave_unset(").append(source.at(end)).append(");");
+          marks.append(marks.empty() ? "" : ", ").append("::gpusim::leave_unset(").append(source.at(end)) +=
+              ')';
       }
-      if (source.at(end) == ";") source.edit(end) += marks;
+      if (marks.empty() || source.at(end) != ";") continue;
+      // In a for, only one more variable can follow.
+      source.edit(end) = starts_for ? ", *gpusim_unset __attribute__((unused)) = (" + marks + ", nullptr);"
+                                    : source.edit(end) + ' ' + marks + ';';
     }
   }
 }

@@ -64,6 +64,9 @@ bool declare_constant(const volatile void* variable);  // kernels may only read 
 
 // What a local variable holds before it is set. The compiler drops the call unless that may be used.
 [[gnu::const]] Bits unset_bits(Position position) noexcept;
+// What an unset struct is filled with. One is often copied whole with a field to spare, which is harmless, so
+// such a byte among a kernel's results is taken for 0.
+constexpr int spare_byte(Bits unset) { return unset == 0 ? 0 : static_cast<int>(unset >> 56 ^ 3); }
 void check_cast(const volatile void* address, size_t alignment, bool is_followed);
 
 void trap();

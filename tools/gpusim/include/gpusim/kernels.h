@@ -42,7 +42,6 @@ inline size_t static_shared_bytes = 0;
 template <class Tag, size_t kBytes, int kWhich>
 inline const bool counted_shared = (static_shared_bytes<Tag> += kBytes) != 0;
 
-// Numbers and arrays of them. A struct is often copied whole with a field left unset, which is harmless.
 #pragma push_macro("__builtin_memset")  // checked.h's would hide the array from the optimizer
 #undef __builtin_memset
 template <class T>
@@ -56,6 +55,10 @@ template <class T>
   } else if constexpr (std::is_arithmetic<Number>::value) {
     const int highest = static_cast<int>(unset_bits(line) >> 56);
     __builtin_memset(&variable, std::is_same<Number, bool>::value ? highest != 0 : highest, sizeof variable);
+  } else if constexpr (std::is_class<Number>::value && !std::is_const<Number>::value) {
+    if constexpr (std::is_trivially_default_constructible<Number>::value && !std::is_empty<Number>::value)
+      __builtin_memset(static_cast<void*>(__builtin_addressof(variable)), spare_byte(unset_bits(line)),
+                       sizeof variable);
   }
 #endif
 }

@@ -185,10 +185,10 @@ void check_kernel_access(Range range, Access access, Site site, Form form) {
   if (Reach* reach = find_reach(range, {site, access}, form)) check_reached(*reach, range, form);
 }
 
-std::uint64_t hash_of_written(bool shared) {
+std::uint64_t hash_of_written(bool shared, Hasher hasher) {
   std::uint64_t hash = 0;
   for (const auto& [begin, shadow] : the<Launch>().shadows) {
-    if ((shadow.allocation.space == Space::shared) == shared) hash += shadow.hash_of_written();
+    if ((shadow.allocation.space == Space::shared) == shared) hash += shadow.hash_of_written(hasher);
   }
   return hash;
 }

@@ -131,7 +131,7 @@ template <size_t kBytes, Access kAccess>
 void forget_quick_ways(const Shadow& shadow);  // to it, once its table has changed
 
 // Of what the launch has written so far, to the running block's shared memory or to all other.
-std::uint64_t hash_of_written(bool shared);
+std::uint64_t hash_of_written(bool shared, Hasher hasher = hash_of);
 
 // The pairs (device, peer) for which cudaDeviceEnablePeerAccess was called.
 struct Peers : std::set<std::pair<int, int>> {};

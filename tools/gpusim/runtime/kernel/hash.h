@@ -15,5 +15,6 @@ namespace gpusim {
 }
 
 std::uint64_t hash_of(Range memory);
+using Hasher = std::uint64_t (*)(Range memory);
 
 }  // namespace gpusim

@@ -21,7 +21,7 @@ constexpr std::array<Bits, 2> kWildValues = {0x7E3779B97E3779B9, 0xD0F3D0F3D0F3D
 
 constexpr std::array kFetches = {"shuffles from a lane that takes no part",
                                  "reads shared memory that nothing has written",
-                                 "may use a variable that it has not set"};
+                                 "declares a variable without a value"};
 
 // The copies treble a launch's time. So once a site has had them for this many instructions, only every
 // 2^n'th of its launches gets them, and the run says so.
@@ -53,6 +53,15 @@ std::span<SecondRun> runs_for(Undefined kind) {
 bool any_second_run() {
   return own_run != nullptr ||
          std::ranges::any_of(second_runs, [](const SecondRun& run) { return run.copy != 0; });
+}
+
+std::uint64_t hash_without_spare_bytes(Range memory) {
+  std::uint64_t hash = memory.begin;
+  for (const unsigned char byte : std::string_view(pointer_to(memory.begin), memory.size())) {
+    const bool is_spare = byte == spare_byte(kWildValues[0]) || byte == spare_byte(kWildValues[1]);
+    hash = std::rotl(hash, 9) * 5 + (is_spare ? 0 : byte);
+  }
+  return mixed(0, hash);
 }
 
 bool start_copy(SecondRun& run) {
@@ -115,7 +124,8 @@ void finish_second_runs() {
   for (SecondRun& run : second_runs) run.differs = false;
   if (!any_second_run()) return;
   const bool faulted = this_grid->operation.fault != cudaSuccess;
-  const std::uint64_t outcome = hash_of_written(false) + std::exchange(kernel_text, 0) + (faulted ? 2 : 1);
+  const std::uint64_t outcome =
+      hash_of_written(false, hash_without_spare_bytes) + std::exchange(kernel_text, 0) + (faulted ? 2 : 1);
   if (own_run != nullptr) {
     own_run->common->outcome = outcome;
     _exit(0);

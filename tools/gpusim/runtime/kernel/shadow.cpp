@@ -330,11 +330,11 @@ bool Shadow::was_written(Address address) const {
   return ((bits(Access::write) | bits(Access::atomic)) >> word % 64 & 1) != 0;
 }
 
-std::uint64_t Shadow::hash_of_written() const {
+std::uint64_t Shadow::hash_of_written(Hasher hasher) const {
   std::uint64_t hash = 0;
   for (const size_t index : in_use_) {
     for (const Access access : {Access::write, Access::atomic}) {
-      each_range(index, access, [&](Range range) { hash += hash_of(range); });
+      each_range(index, access, [&](Range range) { hash += hasher(range); });
     }
   }
   return hash;

@@ -97,7 +97,7 @@ class Shadow {
 
   bool was_written(Address address) const;  // in this launch
   ByteSet::Builder bytes_touched(Access access);
-  std::uint64_t hash_of_written() const;
+  std::uint64_t hash_of_written(Hasher hasher) const;
   void note_values();  // tells the allocation what this launch has written
 
   // Each block has its own shared memory.

@@ -28,7 +28,6 @@ struct Fetches {
     return wild_value(kind, lane).value_or(0);
   }
 
-  std::string describe_first() const { return this_grid->operation.describe(sites[0]) + ", " + first_thread; }
   std::string other_lines(const char* opening) const {
     std::set<std::string> lines;
     for (const Site site : sites) lines.insert(line_of(site));
@@ -60,8 +59,9 @@ void end_undefined_values() {
   if (results_depend_on(Undefined::shuffled) && is_new("barrier", shuffled.sites[0])) {
     diagnose(
         "barrier",
-        shuffled.describe_first() + ", asks in a shuffle for the value of lane " +
-            std::to_string(shuffled.first_lane) + ", which has ended, does not exist or is not in the mask" +
+        this_grid->operation.describe(shuffled.sites[0]) + ", " + shuffled.first_thread +
+            ", asks in a shuffle for the value of lane " + std::to_string(shuffled.first_lane) +
+            ", which has ended, does not exist or is not in the mask" +
             shuffled.other_lines("; so do shuffles at ") +
             ". The answer is undefined, and the kernel's results depend on it",
         "keep all 32 lanes until after the shuffle, and give those that have no data a neutral value such "
@@ -70,10 +70,11 @@ void end_undefined_values() {
   }
   if (results_depend_on(Undefined::unset) && is_new("uninitialized", unset.sites[0])) {
     diagnose("uninitialized",
-             unset.describe_first() + ", declares a variable without a value" +
-                 unset.other_lines("; so does the code at ") +
-                 ". The kernel's results depend on what it holds",
-             "give it a first value, such as 0 for a sum", unset.moment);
+             "the results of " + this_grid->operation.describe(unset.sites[0]) +
+                 " depend on a variable that is used before it is set. It is declared without a value at "
+                 "that line" +
+                 unset.other_lines(", or else at "),
+             "give it a first value, such as 0 for a sum, or {} for an array or a struct", unset.moment);
   }
   the<Fetched>() = {};
 }

@@ -92,6 +92,26 @@ KERNEL_MISTAKE(array_that_is_filled_in_part, 1, 32, "uninitialized", "without a 
   reinterpret_cast<float*>(data)[t] = sum;
 }
 
+KERNEL_MISTAKE(loop_counter_without_a_first_value, 1, 32, "uninitialized", "without a value") {
+  for (int k, end = 4; mended ? end-- > 0 : k++ < end;) data[t] += 1;  // blamed
+}
+
+KERNEL_MISTAKE(variable_after_a_label, 1, 1, "uninitialized", "without a value") {
+  switch (data[1]) {
+    default:
+      int count;  // blamed
+      if (mended) count = 0;
+      data[0] = count + 1;
+  }
+}
+
+KERNEL_MISTAKE(force_without_a_first_value, 1, 32, "uninitialized", "without a value") {
+  float3 force;  // blamed
+  if (mended) force = {};
+  for (int i = 0; i < 4; ++i) force.x += static_cast<float>(data[1000 + i] + i);
+  reinterpret_cast<float3*>(data)[t] = force;
+}
+
 KERNEL_CORRECT(struct_with_a_spare_field, 1, 1, 4) {
   int4 point;
   point.x = point.y = point.z = 4;
