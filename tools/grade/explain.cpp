@@ -107,15 +107,23 @@ std::string first_line_with(const std::string& output, std::string_view words) {
   return lines_of(output, 1, [&](const std::string& line) { return contains(line, words); }).erase(0, 1);
 }
 
+// The bare word comes last, since a line that introduces an error may name a function such as check_error.
+std::string first_error(const Ending& ending) {
+  for (const char* sign : {"undefined reference", "multiple definition", "error: "}) {
+    if (std::string line = first_line_with(ending.output, sign); !line.empty()) return line;
+  }
+  return first_line_with(ending.output, "error");
+}
+
 std::string why_not_built(const std::string& function, const Ending& ending) {
   if (ending.signal == SIGXCPU) return "does not compile: the compiler ran out of time";
-  if (contains(first_line_with(ending.output, "undefined symbol"), function))
-    return "does not link: it must define " + function + "() with the starter's parameters";
-  std::string error;
-  for (const char* sign : {"undefined reference", "multiple definition", "error"}) {
-    if (error.empty()) error = first_line_with(ending.output, sign);
+  if (contains(first_line_with(ending.output, "undefined symbol"), function)) {
+    return "does not link: it must define " + function +
+           "() as the starter does: with its parameters, not static or inline, and in no namespace";
   }
-  return "does not compile: " + error +
+  const std::string error = first_error(ending);
+  const bool in_linker = ending.has("collect2: error") || ending.has("linker command failed");
+  return (in_linker ? "does not link: " : "does not compile: ") + error +
          lines_of(ending.output, 16, [&](const std::string& line) { return line != error; });
 }
 

@@ -8,6 +8,7 @@ namespace grade {
 
 std::string first_line_with(const std::string& output, std::string_view words);  // made safe to show
 
+std::string first_error(const support::Ending& ending);  // of the compiler or the linker
 std::string why_not_built(const std::string& function, const support::Ending& ending);
 
 // Throws BeyondSimulator.

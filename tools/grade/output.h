@@ -15,8 +15,9 @@ void write_feedback(std::ostream& out, const Student& student, std::uint64_t see
 void write_gradescope_json(std::ostream& out, const Student& student, std::uint64_t seed);
 void write_class_csv(std::ostream& out, const std::vector<Student>& students, std::uint64_t seed);
 
+const char* name_of(Platform platform);  // null if its gradebook takes no file
+
 // The totals of one platform's students, in the columns that its gradebook takes. `title` names their column.
-const char* name_of(Platform platform);  // null if it has no such import
 void write_import_csv(std::ostream& out, const std::vector<Student>& students, Platform platform,
                       const std::string& title);
 

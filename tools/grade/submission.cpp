@@ -44,8 +44,10 @@ bool holds_no_answers(const fs::path& folder) {
           fs::exists(folder.parent_path() / k01 / "CMakeLists.txt", shut));
 }
 
-bool is_lessons_program(const fs::path& file) {
-  return is_lesson(file.parent_path()) && fs::exists(file.parent_path() / "CMakeLists.txt");
+bool is_courses_program(const Piece& piece) {
+  const fs::path folder = piece.path.parent_path();
+  return (piece.in_course && folder.filename() == "docs") ||
+         (is_lesson(folder) && fs::exists(folder / "CMakeLists.txt"));
 }
 
 bool defines(const std::string& text, const Exercise& exercise) {
@@ -55,11 +57,14 @@ bool defines(const std::string& text, const Exercise& exercise) {
 Rank rank_of(const Exercise& exercise, const Piece& piece, const std::string& text) {
   const std::string solution = original_solution(exercise);
   const fs::path folder = fs::absolute(piece.path).lexically_normal().parent_path();
-  if (folder.filename() == "solutions" &&
-      (solution.empty() ? is_lesson(folder.parent_path()) : code_of(text) == code_of(solution)))
+  const bool in_solutions = folder.filename() == "solutions";
+  const bool in_lessons_solutions = in_solutions && is_lesson(folder.parent_path());
+  if (solution.empty() ? in_lessons_solutions : in_solutions && code_of(text) == code_of(solution))
     return Rank::in_courses_solutions;
   if (code_of(text) == code_of(original_starter(exercise))) return Rank::starter;
-  if (without_spacing(text) == without_spacing(solution)) return Rank::copy_of_solution;
+  // The public solution differs from ours where the instructor has varied the exercise.
+  if (in_lessons_solutions || without_spacing(text) == without_spacing(solution))
+    return Rank::copy_of_solution;
   return is_file_of(exercise, piece.name) ? Rank::named : Rank::found;
 }
 
@@ -106,16 +111,18 @@ void Submission::note(const Piece& piece, const std::string& text) {
 
 // One student's odd folder must not stop a class's marking.
 void Submission::add(const Piece& piece, unsigned archives_above) {
+  const auto leave_shut = [&](const std::string& why) {
+    shut_attempt_ = std::max(shut_attempt_.value_or(""), piece.attempt);
+    note(piece, why);
+  };
   try {
     if (fs::is_directory(piece.path)) return add_folder(piece, archives_above);
     if (!fs::is_regular_file(piece.path)) return note(piece, "is no file or folder");
     is_archive(piece.name) ? add_archive(piece, archives_above) : add_file(piece);
   } catch (const fs::filesystem_error& error) {
-    has_shut_piece_ = true;
-    note(piece, "cannot be read: " + error.code().message());
+    leave_shut("cannot be read: " + error.code().message());
   } catch (const Rejected& rejected) {
-    has_shut_piece_ = true;
-    note(piece, std::string("was not unpacked: it ") + rejected.what());
+    leave_shut(std::string("was not unpacked: it ") + rejected.what());
   }
 }
 
@@ -168,11 +175,11 @@ void Submission::add_file(const Piece& piece) {
     source.rank = source.text.empty() ? Rank::named : rank_of(exercise, piece, source.text);
     sources_[&exercise].push_back(source);
   }
-  if (!used && !is_lessons_program(piece.path)) note(piece, "was not marked: it is no exercise's file");
+  if (!used && !is_courses_program(piece)) note(piece, "was not marked: it is no exercise's file");
 }
 
 Choice Submission::choose(const Exercise& exercise) const {
-  if (!sources_.contains(&exercise)) return {{}, "", has_shut_piece_};
+  if (!sources_.contains(&exercise)) return {{}, "", shut_attempt_.has_value()};
   std::vector<Source> all = sources_.at(&exercise);
   const auto outranks = [](const Source& a, const Source& b) {
     const bool a_is_own = a.rank <= Rank::found, b_is_own = b.rank <= Rank::found;
@@ -181,6 +188,8 @@ Choice Submission::choose(const Exercise& exercise) const {
   std::list ranked(all.begin(), all.end());  // its sort keeps ties in order
   ranked.sort(outranks);
   all.assign(ranked.begin(), ranked.end());
+  if (shut_attempt_ && (all.front().rank >= Rank::starter || all.front().attempt < *shut_attempt_))
+    return {{}, "", true};
   Choice choice;
   for (const Source& source : all) {
     const auto is_same = [&](const Source& chosen) { return code_of(chosen.text) == code_of(source.text); };

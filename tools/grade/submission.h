@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "archive.h"
 #include "exercise.h"
@@ -36,7 +37,7 @@ struct Source {
 struct Choice {
   std::vector<Source> sources;  // several if it is unclear which is meant
   std::string note;             // on the student's other files for the exercise
-  bool may_be_shut_in = false;  // something that was handed in could not be opened
+  bool may_be_shut_in = false;  // the answer may be in something that could not be opened
 };
 
 // Hidden files and build folders are left out.
@@ -57,7 +58,7 @@ class Submission {
   void note(const Piece& piece, const std::string& text);
 
   bool confined_;
-  bool has_shut_piece_ = false;
+  std::optional<std::string> shut_attempt_;  // the latest in which something could not be opened
   Allowance allowance_ = kStudentsAllowance;
   std::map<const Exercise*, std::vector<Source>> sources_;
   std::vector<std::string> notes_;

@@ -5,6 +5,7 @@
 #include "analysis/text.h"
 #include "config.h"
 #include "explain.h"
+#include "likeness.h"
 #include "support/tool.h"
 
 namespace grade {
@@ -55,6 +56,16 @@ Errand execution(const fs::path& scratch, Limits limits) {
   return errand;
 }
 
+// What the linker calls the student's function.
+std::string symbol_in(const std::string& source, const Paper& paper) {
+  const std::string& name = paper.exercise.name;
+  const std::string code = code_of(source);
+  for (const char* linkage : {R"(extern "C" void )", R"(extern "C" { void )"}) {
+    if (contains(code, linkage + name + " (")) return name;
+  }
+  return paper.repeated.symbol_of(name);
+}
+
 void replace_all(std::string& text, const std::string& from, const std::string& to) {
   for (size_t at = 0; (at = text.find(from, at)) != text.npos; at += to.size())
     text.replace(at, from.size(), to);
@@ -86,7 +97,7 @@ std::string read_source(const fs::path& file) {
 Workshop::Workshop(const Paper& paper, const std::string& source, Backend backend, const Settings& settings)
     : settings_(settings), backend_(backend) {
   const Exercise& exercise = paper.exercise;
-  const std::string function = "--defsym=students_function=" + paper.repeated.symbol_of(exercise.name);
+  const std::string function = "--defsym=students_function=" + symbol_in(source, paper);
   const bool uses_openmp = contains(source, "omp.h>") || contains(source, "pragma omp");
   Errand errand = compilation(scratch_.path(),
                               {exercise.starter(), part("libharness_sim.a"), "-Wl,--wrap=main," + function});
@@ -121,7 +132,7 @@ Workshop::Workshop(const Paper& paper, const std::string& source, Backend backen
 
   const Ending ending = start(errand);
   if (ending.succeeded()) return;
-  const std::string error = first_line_with(ending.output, "error");
+  const std::string error = first_error(ending);
   if (contains(error, "not simulated")) throw BeyondSimulator(error);
   if (uses_openmp && (contains(error, "'omp.h' file not found") || ending.has("cannot find -lomp")))
     throw BeyondSimulator("OpenMP, which is not installed for this compiler");

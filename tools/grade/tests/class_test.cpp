@@ -94,7 +94,9 @@ TEST_F(Class, InARepositoryTheCoursesFilesNeverOutrankTheStudents) {
     const fs::path lesson = "week-1-submissions/week-1-" + user + "/01_sync_copy";
     write_file(lesson / "CMakeLists.txt", "");
     write_file(lesson / "cosine.cu", "");
-    write_file(lesson / "solutions/decibels.cu", solution_of("decibels"));
+    write_file(lesson / "../docs/speed_up.cu", "");
+    write_file(lesson / "solutions/decibels.cu",
+               solution_of("decibels") + (user == "ash" ? "int varied;" : ""));
     write_file(lesson / "exercises/decibels.cu", user == "ash" ? "a" : starter() + "// to do\r\n");
     if (user == "yew") write_file(lesson / "../homework.cu", small_solution());
   }
@@ -127,6 +129,18 @@ TEST_F(Class, AnArchiveStaysInItsFolderAndWithinItsLimits) {
     EXPECT_TRUE(has(roll, line));
   EXPECT_EQ(read_file("outside/decibels.cu"), "later\n");
   EXPECT_TRUE(has(grade("--only decibels class/broken.zip").output, "?/10"));
+}
+
+TEST_F(Class, NeitherAStarterNorAnEarlierAttemptStandsInForADamagedArchive) {
+  write_file("class/ash/decibels.cu", starter());
+  write_file("class/ash/mine.zip", "cut short");
+  write_file("class/W_elm_attempt_2026-03-01-09-00-00_decibels.cu", "old");
+  write_file("class/W_elm_attempt_2026-03-02-09-00-00_mine.zip", "cut short");
+  write_file("class/W_fir_attempt_2026-03-01-09-00-00_mine.zip", "cut short");
+  write_file("class/W_fir_attempt_2026-03-02-09-00-00_decibels.cu", "new");
+  grade("--only decibels --csv marks.csv class");
+  for (const char* name : {"ash", "elm"}) EXPECT_TRUE(has(row_of(name), R"("",0,"decibels: not marked)"));
+  EXPECT_TRUE(has(row_of("fir"), R"(0,0,"decibels: does not compile)"));
 }
 
 TEST_F(Class, OneRunGivesMarksFlagsFeedbackAndTheGradebooksFiles) {

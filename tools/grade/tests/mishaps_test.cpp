@@ -9,6 +9,8 @@ TEST(Mishaps, AFileThatDoesNotBuildScoresZeroWithItsReason) {
   const std::pair<std::string, std::string> mishaps[] = {
       {"void decibels(float*, float*, int) {} int main() {}", "does not link: it must define decibels()"},
       {std::string(kDecibels) + "{ oops }", "does not compile: 01_sync_copy/exercises/decibels.cu:2:"},
+      {"void check_error() { oops(); }", "does not compile: 01_sync_copy/exercises/decibels.cu:1:"},
+      {"void helper();\n" + std::string(kDecibels) + "{ helper(); }", "does not link: "},
       {"#include \"../solutions/decibels.cu\"", "does not compile"},
       {"float half(float x) { return x / 2; }\n__global__ void k(float* x) { *x = half(*x); }",
        "decibels.cu:2"},
@@ -18,6 +20,12 @@ TEST(Mishaps, AFileThatDoesNotBuildScoresZeroWithItsReason) {
     EXPECT_EQ(marks.score, 0) << reason;
     EXPECT_TRUE(has(marks.reason(), reason));
   }
+}
+
+TEST(Mishaps, AFunctionWithCLinkageIsFound) {
+  const Marks marks =
+      mark_text("decibels", edited(small_solution(), {{"void decibels", "extern \"C\" void decibels"}}));
+  EXPECT_EQ(marks.score, kFullMarks) << details_text(marks);
 }
 
 // One program has them all, each at a size of its own.
