@@ -36,7 +36,7 @@ std::vector<Row> choose_rows(const support::Words& names, size_t n) {
   std::vector<Row> chosen;
   for (const std::string& name : names) {
     const auto row = std::ranges::find(all, name, &Row::name);
-    if (row == all.end()) throw std::invalid_argument("there is no row '" + name + "'; see --help");
+    if (row == all.end()) throw std::invalid_argument("there is no row '" + name + "'");
     chosen.push_back(*row);
   }
   return chosen;
@@ -122,7 +122,7 @@ int main(int argc, char** argv) {
       std::fputs(kHelp, stdout);
       return 0;
     }
-    if (operands.size() > 1) throw std::invalid_argument("too many arguments; see --help");
+    if (operands.size() > 1) throw std::invalid_argument("too many arguments");
     const size_t n = operands.empty() ? 32 * Mi : parse_count(operands[0]);
     const std::vector<Row> rows = choose_rows(row_names, n);
     try {

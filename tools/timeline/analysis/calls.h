@@ -12,18 +12,18 @@ namespace timeline {
 
 inline bool is_async(const trace::Operation& op) { return op.graph != 0 || contains(op.name, "Async"); }
 
-// Any call can be slow, as when it loads a kernel or its thread loses the core. These hold the host by
-// design.
-inline bool always_blocks(const trace::Wait& wait) {
-  constexpr std::array kParts{"Synchronize", "Query", "Memcpy", "Memset",
-                              "Free",        "alloc", "Alloc",  "egister"};
-  return !contains(wait.name, "Async") &&
-         std::ranges::any_of(kParts, [&](const char* part) { return contains(wait.name, part); });
-}
-
 inline bool allocates(const trace::Wait& wait) {
   return contains(wait.name, "Free") || contains(wait.name, "alloc") || contains(wait.name, "Alloc") ||
          contains(wait.name, "egister");
+}
+
+// Any call can be slow, as when it loads a kernel or its thread loses the core. These hold the host by
+// design.
+inline bool always_blocks(const trace::Wait& wait) {
+  constexpr std::array kParts{"Synchronize", "Query", "Memcpy", "Memset"};
+  return !contains(wait.name, "Async") &&
+         (allocates(wait) ||
+          std::ranges::any_of(kParts, [&](const char* part) { return contains(wait.name, part); }));
 }
 
 inline bool is_stream_ordered(const trace::Wait& wait) {
