@@ -11,7 +11,9 @@ set(wrap_always nanosleep usleep sleep clock __assert_fail printf puts putchar c
                 _ZNSt6chrono3_V212steady_clock3nowEv _ZNSt6chrono3_V212system_clock3nowEv)
 set(wrap_checked memcpy memmove memset memcmp fread fwrite read write pread pwrite _ZNSi4readEPcl _ZNSo5writeEPKcl
                  malloc _Znwm _Znam free realloc _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _ZdlPvmSt11align_val_t madvise fsync
-                 calloc aligned_alloc munmap rand random srand srandom __cxa_guard_release _ZSt11_Hash_bytesPKvmm)
+                 calloc aligned_alloc munmap rand random srand srandom __cxa_guard_release _ZSt11_Hash_bytesPKvmm
+                 _ZSt16__ostream_insertIcSt11char_traitsIcEERSt13basic_ostreamIT_T0_ES6_PKS3_l
+                 _ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_PKc)
 foreach(name cos sin sincos tan acos asin atan atan2 cosh sinh tanh exp exp2 expm1 log log2 log10 log1p pow sqrt
              cbrt hypot fmod erf)
   list(APPEND wrap_checked ${name} ${name}f)

@@ -1,11 +1,13 @@
 // The C library's functions that mean something to the simulator in any build. The linker's --wrap sends the
 // program's calls here.
 
+#include <printf.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cstdarg>
 #include <cstdio>
+#include <cstring>
 #include <ctime>
 
 #include "api/kernel_output.h"
@@ -14,6 +16,7 @@
 #include "kernel/second_run.h"
 #include "kernel/trials.h"
 #include "memory/uses.h"
+#include "ordering/host.h"
 #include "threads/turns.h"
 
 using namespace gpusim;
@@ -41,6 +44,26 @@ void note_printing(Site site) {
   printed_by_kernel_at = site;
 }
 
+// A precision that is an argument may be 0, and then nothing is read.
+void check_printed_strings(const char* format, va_list values, Site site) {
+  if (!takes_turns() || std::strstr(format, ".*") != nullptr) return;
+  constexpr size_t kMostValues = 32;
+  int types[kMostValues] = {};
+  const size_t count = parse_printf_format(format, kMostValues, types);
+  va_list rest;
+  va_copy(rest, values);
+  for (size_t i = 0; i < count && i < kMostValues; ++i) {
+    if (types[i] == (PA_DOUBLE | PA_FLAG_LONG_DOUBLE)) {  // NOLINT(bugprone-branch-clone): the types differ
+      va_arg(rest, long double);
+    } else if ((types[i] & ~PA_FLAG_MASK) == PA_DOUBLE) {
+      va_arg(rest, double);
+    } else if (const char* word = va_arg(rest, const char*); types[i] == PA_STRING) {
+      check_host_string(word, site, "printing");
+    }
+  }
+  va_end(rest);
+}
+
 }  // namespace
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names
@@ -64,13 +87,18 @@ int __wrap_printf(const char* format, ...) {
   va_list values;
   va_start(values, format);
   if (running == Running::kernel) note_kernel_text(format, values);
+  check_printed_strings(format, values, __builtin_return_address(0));
   const int printed = std::vprintf(format, values);
   va_end(values);
   return printed;
 }
 
 int __real_puts(const char* text);
-int __wrap_puts(const char* text) { return note_printing(__builtin_return_address(0)), __real_puts(text); }
+int __wrap_puts(const char* text) {
+  note_printing(__builtin_return_address(0));
+  check_host_string(text, __builtin_return_address(0), "printing");
+  return __real_puts(text);
+}
 
 int __real_putchar(int letter);
 int __wrap_putchar(int letter) { return note_printing(__builtin_return_address(0)), __real_putchar(letter); }

@@ -69,9 +69,11 @@ void copy(Call& call, const Side& to, const Side& from, cudaMemcpyKind kind, Asy
   copy_between(call, stream, to, from, peers);
 }
 
-void copy_run(Call& call, void* to, const void* from, size_t bytes, cudaMemcpyKind kind, Async async,
-              std::set<int> peers = {}) {
-  copy(call, one_row(to, bytes), one_row(from, bytes), kind, async, Pointers::both, std::move(peers));
+void copy_run(Call& call, void* to, size_t to_room, const void* from, size_t from_room, size_t bytes,
+              cudaMemcpyKind kind, Async async) {
+  bytes = within_room(call, one_row(from, bytes), from_room, Access::read);
+  bytes = within_room(call, one_row(to, bytes), to_room, Access::write);
+  copy(call, one_row(to, bytes), one_row(from, bytes), kind, async);
 }
 
 void copy_rows(Call& call, const Side& to, const Side& from, cudaMemcpyKind kind, Async async) {
@@ -85,7 +87,8 @@ void copy_peer(Call& call, void* to, int to_device, const void* from, int from_d
                Async async) {
   card_of(to_device);
   card_of(from_device);
-  copy_run(call, to, from, bytes, cudaMemcpyDeviceToDevice, async, {to_device, from_device, current_device});
+  copy(call, one_row(to, bytes), one_row(from, bytes), cudaMemcpyDeviceToDevice, async, Pointers::both,
+       {to_device, from_device, current_device});
 }
 
 Side in_symbol(const Call& call, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind,
@@ -173,23 +176,14 @@ int gpusim::byte_to_set(const char* call, double value) {
 
 cudaError_t gpusim_copy_now(void* to, size_t to_room, const void* from, size_t from_room, size_t bytes,
                             cudaMemcpyKind kind) {
-  return api(
-      [&](Call& call) {
-        const size_t kept = within_room(call, one_row(from, bytes), from_room, Access::read);
-        copy_run(call, to, from, within_room(call, one_row(to, kept), to_room, Access::write), kind,
-                 kBlocking);
-      },
-      Needs::device, "cudaMemcpy");
+  return api([&](Call& call) { copy_run(call, to, to_room, from, from_room, bytes, kind, kBlocking); },
+             Needs::device, "cudaMemcpy");
 }
 
 cudaError_t gpusim_copy_async(void* to, size_t to_room, const void* from, size_t from_room, size_t bytes,
                               cudaMemcpyKind kind, cudaStream_t stream) {
-  return api(
-      [&](Call& call) {
-        const size_t kept = within_room(call, one_row(from, bytes), from_room, Access::read);
-        copy_run(call, to, from, within_room(call, one_row(to, kept), to_room, Access::write), kind, stream);
-      },
-      Needs::device, "cudaMemcpyAsync");
+  return api([&](Call& call) { copy_run(call, to, to_room, from, from_room, bytes, kind, stream); },
+             Needs::device, "cudaMemcpyAsync");
 }
 
 cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,

@@ -1,6 +1,7 @@
 #include "api/copy_checks.h"
 
 #include "api/symbols.h"
+#include "memory/heap.h"
 
 namespace gpusim {
 namespace {
@@ -21,8 +22,12 @@ void check_bounds(const Call& call, const Side& side, Access access) {
            "look for a size that has gone negative or has overflowed an int");
   }
   const Allocation* allocation = side.allocation;
-  if (allocation == nullptr || ((!allocation->freed || (allocation->of_graph && call.builds_graph)) &&
-                                allocation->range.holds(side.begin, side.span().size())))
+  if (allocation == nullptr) {
+    if (within_room(call, side, room_in_heap(side.span()), access) == side.span().size()) return;
+    throw Refusal{cudaErrorInvalidValue};
+  }
+  if ((!allocation->freed || (allocation->of_graph && call.builds_graph)) &&
+      allocation->range.holds(side.begin, side.span().size()))
     return;
   if (is_new("out-of-bounds", call.site)) {
     diagnose("out-of-bounds",
@@ -62,8 +67,10 @@ void check_direction(const Call& call, const Side& to, const Side& from, cudaMem
     diagnose("wrong-direction",
              call.describe() + " says " + kKinds[kind] + " but copies from " + where(from) + " memory to " +
                  where(to) + " memory",
-             std::string("the destination comes first; if the pointers are right, say ") +
-                 kKinds[(from.on_device() ? 2 : 0) + (to.on_device() ? 1 : 0)]);
+             !to.on_device() && !from.on_device()
+                 ? "see that the device's pointer is one from cudaMalloc, and has not been freed"
+                 : std::string("the destination comes first; if the pointers are right, say ") +
+                       kKinds[(from.on_device() ? 2 : 0) + (to.on_device() ? 1 : 0)]);
   }
   // CUDA goes by the pointers and makes the copy, unless what is said to be on the device is pageable.
   if ((says_to_device(kind) && to.allocation == nullptr) ||
@@ -99,13 +106,17 @@ bool is_given_a_variable(const Call& call, const Side& to, const Side& from, cud
 }  // namespace
 
 size_t within_room(const Call& call, const Side& side, size_t room, Access access) {
-  if (side.width <= room || side.allocation != nullptr || side.begin < kNearNull) return side.width;
+  const size_t bytes = side.span().size();
+  if (bytes <= room || side.allocation != nullptr || side.begin < kNearNull) return bytes;
   if (is_new("out-of-bounds", call.site)) {
-    diagnose("out-of-bounds",
-             call.describe() + ' ' + verb(access) + ' ' + with_commas(side.width) +
-                 " bytes of a host object that has " + with_commas(room),
-             "allocate and copy the same number of bytes, and pass a pointer itself or a vector's data(), "
-             "not the address of either");
+    diagnose(
+        "out-of-bounds",
+        call.describe() + ' ' + verb(access) + ' ' + with_commas(bytes) +
+            " bytes of a host object that has " + with_commas(room),
+        side.rows > 1
+            ? "give each end its own pitch; that of a plain host array is a row's width in bytes"
+            : "allocate and copy the same number of bytes, and pass a pointer itself or a vector's data(), "
+              "not the address of either");
   }
   return room;
 }

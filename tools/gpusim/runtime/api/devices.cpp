@@ -5,6 +5,7 @@
 #include "api/call.h"
 #include "api/capture.h"
 #include "api/events.h"
+#include "api/functions.h"
 #include "api/kernel_output.h"
 #include "api/pools.h"
 #include "api/work.h"
@@ -78,6 +79,8 @@ cudaError_t cudaDeviceReset() {
         drop_captures(current_device);
         destroy_events(current_device, call);
         drop_memory_of(current_device);
+        std::erase_if(the<KernelSettings>(),
+                      [](const auto& entry) { return entry.first.first == current_device; });
         std::erase_if(the<Peers>(), [](auto pair) {
           return pair.first == current_device || pair.second == current_device;
         });

@@ -9,6 +9,7 @@
 
 #include "hooks/hooks.h"
 #include "hooks/host_code.h"
+#include "memory/heap.h"
 #include "memory/unwritten.h"
 #include "memory/uses.h"
 #include "observer.h"
@@ -49,6 +50,7 @@ void* allocated(void* block, size_t bytes, Site site) {
   if (block == nullptr) return nullptr;
   const Range range{reinterpret_cast<Address>(block), reinterpret_cast<Address>(block) + bytes};
   prefer_large_pages(range);
+  if (takes_turns()) note_heap_block(range.begin, bytes);
   forget_shared_accesses(range);  // a library may have freed it unseen
   if (observer.at_allocation != nullptr) observer.at_allocation(block, bytes, site);
   return block;
@@ -56,6 +58,7 @@ void* allocated(void* block, size_t bytes, Site site) {
 
 bool may_free(void* pointer, Site site) {
   if (!on_free(pointer, site)) return false;
+  if (takes_turns()) forget_heap_block(reinterpret_cast<Address>(pointer));
   if (has_had_threads && takes_turns())
     forget_shared_accesses({address_of(pointer), address_of(pointer) + malloc_usable_size(pointer)});
   if (observer.at_free != nullptr) observer.at_free(pointer);
@@ -99,6 +102,12 @@ GPUSIM_WRAP(ssize_t, pwrite, (int file, const void* from, size_t n, off_t at), (
             WRITES_FILE(from, n, "pwrite"), count_host_time(host_cost::kSystemCall))
 GPUSIM_WRAP(void*, _ZNSo5writeEPKcl, (void* stream, const char* from, long n), (stream, from, n),
             WRITES_FILE(from, n, "ostream::write"))
+// A stream's << for a string, as inlined and not.
+GPUSIM_WRAP(void*, _ZSt16__ostream_insertIcSt11char_traitsIcEERSt13basic_ostreamIT_T0_ES6_PKS3_l,
+            (void* stream, const char* text, long n), (stream, text, n),
+            check_host_string(n > 0 ? text : nullptr, GPUSIM_CALLER, "printing"))
+GPUSIM_WRAP(void*, _ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_PKc, (void* stream, const char* text),
+            (stream, text), check_host_string(text, GPUSIM_CALLER, "printing"))
 
 GPUSIM_WRAP(void, free, (void* p), (p), FREES(p))
 GPUSIM_WRAP(void*, realloc, (void* p, size_t n), (p, n), may_free(p, GPUSIM_CALLER))

@@ -38,10 +38,10 @@ struct Member {
   Team* team = nullptr;
   int number = 0;
   std::uint64_t met = 0;
+  int asked_threads = 0;   // by omp_set_num_threads, here or before the team was made
   Index from = 0, to = 0;  // its piece of a loop
 };
 thread_local Member member;
-thread_local int asked_threads = 0;
 
 struct PoolThread {
   HostThread* thread = nullptr;
@@ -95,7 +95,7 @@ void* serve_in_pool(void* data) {
 }
 
 int threads_wanted() {
-  if (asked_threads > 0) return asked_threads;
+  if (member.asked_threads > 0) return member.asked_threads;
   const char* setting = std::getenv("OMP_NUM_THREADS");
   const long count = setting != nullptr ? std::strtol(setting, nullptr, 10) : 0;
   return count > 0 && count < INT_MAX ? static_cast<int>(count) : kHostCores;
@@ -131,8 +131,9 @@ void run_region(void (*run)(void*), void* data, unsigned threads, const SharedWo
     release_at(address_of(team.get()));
   }
   const std::uint64_t met = work != nullptr ? 1 : 0;
-  for (int number = 1; number < team->size; ++number) hire_member(place++, {team.get(), number, met});
-  member = {team.get(), 0, met};
+  for (int number = 1; number < team->size; ++number)
+    hire_member(place++, {team.get(), number, met, outer.asked_threads});
+  member = {team.get(), 0, met, outer.asked_threads};
   run(data);
   team_barrier();
   member = outer;
@@ -326,7 +327,7 @@ int omp_get_active_level() { return own_team().active_level; }
 int omp_in_parallel() { return own_team().active_level > 0 ? 1 : 0; }
 int omp_get_max_threads() { return threads_wanted(); }
 int omp_get_num_procs() { return kHostCores; }
-void omp_set_num_threads(int count) { asked_threads = std::max(count, 1); }
+void omp_set_num_threads(int count) { member.asked_threads = std::max(count, 1); }
 
 GPUSIM_NOT_SIMULATED(GOMP_loop_start, "an OpenMP loop with a scan or a task reduction")
 GPUSIM_NOT_SIMULATED(GOMP_loop_ull_start, "an OpenMP loop with a scan or a task reduction")

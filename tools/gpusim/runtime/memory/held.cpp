@@ -1,9 +1,8 @@
 #include "memory/held.h"
 
-#include <pthread.h>
-
 #include "lines.h"
 #include "memory/watch.h"
+#include "threads/turns.h"
 
 namespace gpusim {
 namespace {
@@ -11,17 +10,9 @@ namespace {
 struct HeldPageable : std::set<std::pair<Address, Held*>> {};
 
 Address bottom_of_stack() {
-  thread_local const Address bottom = [] {
-    pthread_attr_t attributes;
-    void* lowest = nullptr;
-    size_t bytes = 0;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return ~Address{0};
-    pthread_attr_getstack(&attributes, &lowest, &bytes);
-    pthread_attr_destroy(&attributes);
-    // A stack without a limit is reported as reaching down to the heap.
-    return address_of(lowest) + bytes - std::min<size_t>(bytes, 8 << 20);
-  }();
-  return bottom;
+  thread_local const Range stack = own_stack();
+  // A stack without a limit is reported as reaching down to the heap.
+  return stack.end - std::min<size_t>(stack.size(), 8 << 20);
 }
 
 }  // namespace

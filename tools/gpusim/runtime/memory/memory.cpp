@@ -131,10 +131,13 @@ Allocation* Memory::allocate(Space space, size_t bytes, int device, Site site) {
   const size_t rounded = (bytes + margin - 1) / margin * margin;
   // Three times the size catches an offset into floats that was given in bytes.
   const size_t whole = margin + rounded + std::min(3 * rounded, kMostMargin);
-  void* mapping =
-      mmap(nullptr, whole, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (mapping == MAP_FAILED) return nullptr;
-  const Address begin = address_of(mapping);
+  Address begin = 0;
+  do {  // the addresses of memory that was freed while registered are set aside
+    void* mapping =
+        mmap(nullptr, whole, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (mapping == MAP_FAILED) return nullptr;
+    begin = address_of(mapping);
+  } while (overlaps_any({begin, begin + whole}));
   Allocation& allocation = allocations_[begin + whole] = {.space = space,
                                                           .range = {begin + margin, begin + margin + bytes},
                                                           .with_margins = {begin, begin + whole},

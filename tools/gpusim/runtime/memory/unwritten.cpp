@@ -7,10 +7,7 @@
 namespace gpusim {
 namespace {
 
-Range page_around(Address address) {
-  const Address begin = address / watch::kPage * watch::kPage;
-  return {begin, begin + watch::kPage};
-}
+using watch::page_around;
 
 void watch_page(Range page, int by) {
   watch::change(page, true, by);

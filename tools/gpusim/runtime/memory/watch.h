@@ -14,6 +14,8 @@ inline constexpr Address kPage = 4096;
 inline constexpr Address kPagesInTable = 1 << 18;
 inline constexpr Address kTables = 1 << 18;  // 48-bit addresses
 
+inline Range page_around(Address address) { return {address & -kPage, (address & -kPage) + kPage}; }
+
 struct Reasons {
   int against_reading;
   int against_writing;

@@ -48,6 +48,12 @@ void check_host_access(Range range, Access access, Site site, const char* by, bo
   if (allocation != nullptr && allocation->managed) migrate_for_host(*allocation, range, access, site, by);
 }
 
+void check_host_string(const char* text, Site site, const char* by) {
+  const auto first = reinterpret_cast<Address>(text);
+  if (takes_turns() && text != nullptr && watch::is_on(first, Access::read))
+    check_host_access({first, first + 1}, Access::read, site, by);
+}
+
 bool check_host_free(Address address, Site site) {
   const Lock lock;
   const Allocation* allocation = the<Memory>().near(address);

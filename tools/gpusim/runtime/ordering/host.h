@@ -9,6 +9,9 @@ namespace gpusim {
 // `by` is "the host" or the library call that makes the access.
 void check_host_access(Range range, Access access, Site site, const char* by, bool is_volatile = false);
 
+// For a string that is printed. Its first letter stands for it, since a precision may end it anywhere.
+void check_host_string(const char* text, Site site, const char* by);
+
 // For free and delete. False if the memory is CUDA's, and not the C library's to free.
 bool check_host_free(Address address, Site site);
 

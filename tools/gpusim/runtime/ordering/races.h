@@ -46,7 +46,6 @@ class Races {
     Intervals<Footprint>::Entry place;
 
     const Footprint& footprint() const { return place->second; }
-    bool operator==(const Entry& other) const { return &footprint() == &other.footprint(); }
   };
 
   // Reports each race that the footprint has with those of other operations. `add` also keeps it.

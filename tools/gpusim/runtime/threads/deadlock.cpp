@@ -3,12 +3,12 @@
 #include <execinfo.h>
 #include <unwind.h>
 
-#include <bit>
 #include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <utility>
 
+#include "kernel/hash.h"
 #include "lines.h"
 #include "memory/watch.h"
 #include "ordering/streams.h"
@@ -24,10 +24,6 @@ constexpr size_t kMostThreadsNamed = 6;
 constexpr double kPollsInSleep = 100;  // between sleeps, a loop that waits may do as much as in so many
 constexpr double kSkipped = 1.0 / 64, kLongestSkip = 10'000;  // the first is a share of the time spun
 constexpr const char* kSpins = "keeps reading a flag";
-
-std::uint64_t mixed(std::uint64_t hash, std::uint64_t word) {
-  return (std::rotl(hash, 23) ^ word) * 0x9E3779B97F4A7C15;
-}
 
 __attribute__((no_sanitize("address"))) std::uint64_t mixed_with_stack(std::uint64_t hash, Address from) {
   for (Address at = from; at < own_stack_top; at += sizeof hash)

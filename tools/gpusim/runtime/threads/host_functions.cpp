@@ -7,6 +7,7 @@
 
 #include "failures.h"
 #include "memory/uses.h"
+#include "memory/watch.h"
 #include "ordering/early_accesses.h"
 #include "report.h"
 #include "threads/turns.h"
@@ -17,11 +18,13 @@ namespace {
 
 constexpr long kUncheckedPatience = 100'000'000;  // nanoseconds for which the thread that queues it waits
 constexpr double kPatienceAtExit = 1e6;
+constexpr size_t kMostRunsTouched = 1024;  // further accesses are kept as a bit for each byte
 
 struct HostFunction {
   OperationPtr operation;
   std::function<void()> function;
   std::vector<Footprint> touched{};
+  std::map<std::tuple<Address, Site, Access, Space>, size_t> by_page{};  // places in `touched`
   bool freed = false;
   sem_t returned{};  // where there are no turns
 
@@ -31,10 +34,20 @@ struct HostFunction {
       Footprint& run = touched[i - 1];
       const bool adjoins = range.begin <= run.range.end && range.end >= run.range.begin;
       if (run.sites[0].first != site || run.access != access || run.space != space || !adjoins) continue;
+      if (run.bytes.exists()) break;
       run.range = run.sites[0].second = run.range.hull(range);
       return;
     }
-    touched.push_back({.range = range, .access = access, .space = space, .sites = {{site, range}}});
+    const auto add = [&](ByteSet bytes) {
+      touched.push_back({range, access, space, std::move(bytes), {{site, range}}});
+    };
+    const Range page = watch::page_around(range.begin);
+    if (touched.size() < kMostRunsTouched || range.end > page.end) return add({});
+    const auto [place, is_first] = by_page.try_emplace({page.begin, site, access, space}, touched.size());
+    if (is_first) add(ByteSet(page));
+    Footprint& scattered = touched[place->second];
+    scattered.bytes.add(range);
+    scattered.range = scattered.sites[0].second = scattered.range.hull(range);
   }
 
   void check() {
@@ -42,6 +55,7 @@ struct HostFunction {
       if (footprint.space != Space::pageable || !freed) the<Races>().add(*operation, std::move(footprint));
     }
     touched.clear();
+    by_page.clear();
     if (the<Streams>().is_known_to_all(operation->tick)) the<Races>().forget(*operation);
   }
 };

@@ -180,7 +180,7 @@ Range own_stack() {
   pthread_attr_t attributes{};
   void* begin = nullptr;
   size_t bytes = 0;
-  pthread_getattr_np(pthread_self(), &attributes);
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {~Address{0}, ~Address{0}};  // no /proc
   pthread_attr_getstack(&attributes, &begin, &bytes);
   pthread_attr_destroy(&attributes);
   return {address_of(begin), address_of(begin) + bytes};

@@ -1,5 +1,7 @@
 // A host function is a thread of its own, which holds up its stream.
 
+#include <sys/resource.h>
+
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
@@ -160,6 +162,28 @@ CASE(waiting_for_a_function_that_waits_for_the_host_is_named) {
       },
       {"the main thread waits for the GPU at host_functions.cu:", "a host function (at",
        "waits for a mutex"});
+}
+
+constexpr size_t kFields = 400'000;
+void set_even_places(void* numbers) {
+  for (size_t i = 0; i < kFields; ++i) static_cast<int*>(numbers)[2 * i] = 1;
+}
+
+MISTAKE(a_function_with_scattered_accesses_races_only_on_those, "race") {
+  int* host = pinned(2 * kFields);
+  BLAME(cudaLaunchHostFunc(nullptr, set_even_places, host));
+  BLAME(use(host[2 * kFields - (mended ? 3 : 4)]));
+}
+
+CASE(a_function_with_scattered_accesses_needs_little_memory) {
+  int* host = pinned(2 * kFields);
+  rusage before{}, after{};
+  getrusage(RUSAGE_SELF, &before);
+  OK(cudaLaunchHostFunc(nullptr, set_even_places, host));
+  OK(cudaDeviceSynchronize());
+  getrusage(RUSAGE_SELF, &after);
+  std::printf("%ld KiB more\n", after.ru_maxrss - before.ru_maxrss);
+  EXPECT(after.ru_maxrss - before.ru_maxrss < 16 << 10);
 }
 
 CORRECT(a_program_may_end_while_a_function_waits) {

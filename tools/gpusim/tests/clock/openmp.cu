@@ -45,6 +45,16 @@ CASE(a_loop_is_shared_among_the_modelled_cores) {
   EXPECT(near((omp_get_wtime() - start) * 1000, 2 * alone, 0.05));
 }
 
+CASE(members_inherit_the_count_of_threads_and_keep_their_own) {
+  omp_set_num_threads(3);
+#pragma omp parallel
+  {
+    EXPECT(omp_get_max_threads() == 3);
+    omp_set_num_threads(5);
+  }
+  EXPECT(omp_get_max_threads() == 3);
+}
+
 CASE(work_is_shared_in_every_way) {
   long sum = 0, critical = 0, singles = 0, sections = 0;
   std::vector<int> order;

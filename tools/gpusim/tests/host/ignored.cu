@@ -19,6 +19,11 @@ MISTAKE(shared_memory_too_large, kFailed, "65,536 bytes of dynamic shared memory
   if (mended) OK(cudaFuncSetAttribute(spin, cudaFuncAttributeMaxDynamicSharedMemorySize, 64 << 10));
   BLAME(spin<<<1, 1, 64 << 10>>>(0));
 }
+MISTAKE(shared_memory_asked_for_before_a_reset, kFailed, "65,536 bytes of dynamic shared memory") {
+  OK(cudaFuncSetAttribute(spin, cudaFuncAttributeMaxDynamicSharedMemorySize, 64 << 10));
+  if (!mended) OK(cudaDeviceReset());
+  BLAME(spin<<<1, 1, 64 << 10>>>(0));
+}
 MISTAKE(launch_in_a_destroyed_stream, kFailed, "destroyed by cudaStreamDestroy") {
   const cudaStream_t stream = new_stream();
   if (!mended) BLAME(cudaStreamDestroy(stream));

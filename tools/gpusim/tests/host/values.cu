@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iostream>
 #include <numeric>
 #include <vector>
 
@@ -39,6 +40,60 @@ MISTAKE(upload_of_the_vector_itself, "out-of-bounds", "data()") {
   if (mended) return OK(cudaMemcpy(on_device(kCount), input.data(), kBytes, kUp));
   BLAME(cudaMemcpy(on_device(kCount), &input, kBytes, kUp));
 }
+// The compiler cannot tell how much it holds.
+[[gnu::noinline]] std::vector<int> vector_of(size_t count) { return std::vector<int>(count + sink); }
+
+MISTAKE(download_into_a_short_vector, "out-of-bounds", "host object that has 2,048") {
+  BLAME(cudaMemcpy(vector_of(mended ? kCount : kCount / 2).data(), zeros_on_device(kCount), kBytes, kDown));
+}
+MISTAKE(host_array_given_the_devices_pitch, "out-of-bounds", "its own pitch") {
+  char* image = nullptr;
+  size_t pitch = 0;
+  OK(cudaMallocPitch(&image, &pitch, 400, 10));
+  BLAME(cudaMemcpy2D(image, pitch, vector_of(1000).data(), mended ? 400 : pitch, 400, 10, kUp));
+}
+CORRECT(block_that_a_library_has_enlarged) {
+  const auto unseen_realloc = reinterpret_cast<void* (*)(void*, size_t)>(dlsym(RTLD_NEXT, "realloc"));
+  const int* device = zeros_on_device(8 * kCount);
+  void* block = std::malloc(4 * kBytes);
+  for (const size_t bytes : {4 * kBytes + 8, 8 * kBytes}) {
+    block = unseen_realloc(block, bytes);
+    OK(cudaMemcpy(block, device, bytes, kDown));
+  }
+  std::free(block);
+}
+CORRECT(memory_freed_while_registered_is_not_taken_for_later_allocations) {
+  constexpr size_t kLarge = 64 << 20;
+  on_device(1);
+  void* owned = mmap(nullptr, kLarge, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  OK(cudaHostRegister(owned, kLarge, 0));
+  EXPECT(munmap(owned, kLarge) == 0);
+  for (int i = 0; i < 8; ++i) OK(cudaFree(on_device(kLarge / 16)));
+  OK(cudaHostUnregister(owned));
+}
+
+MISTAKE(copy_to_what_was_never_allocated, "wrong-direction", "from cudaMalloc") {
+  BLAME(cudaMemcpy(mended ? on_device(kCount) : vector_of(kCount).data(), pinned(kCount), kBytes, kUp));
+}
+
+MISTAKE(device_string_printed, "host-access", "printing at") {
+  char *device = on_device<char>(6), host[] = "hello";
+  OK(cudaMemcpy(device, host, sizeof host, kUp));
+  BLAME(std::printf("%d %f %Lf %s!\n", 1, 2.0, 3.0L, mended ? host : device));
+}
+const char* string_being_written(bool waited_for) {
+  char* text = pinned<char>(8);
+  BLAME(fill<<<1, 7>>>(text, 'a'));
+  if (waited_for) OK(cudaDeviceSynchronize());
+  return text;
+}
+MISTAKE(string_put_too_early, "race") { BLAME(sink = std::puts(string_being_written(mended))); }
+MISTAKE(string_streamed_too_early, "race") { BLAME(std::cout << string_being_written(mended) << '\n'); }
+CORRECT(strings_of_which_nothing_is_read) {
+  const char* device = on_device<char>(1);
+  std::printf("%p %.*s\n", static_cast<const void*>(device), 0, device);
+}
+
 MISTAKE(allocation_into_a_struct_on_the_device, "host-access") {
   int* own = nullptr;
   BLAME(cudaMalloc(mended ? &own : on_device<int*>(1), kBytes));
