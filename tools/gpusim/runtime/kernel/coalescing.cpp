@@ -6,6 +6,7 @@
 namespace gpusim {
 
 constexpr unsigned kMostSampledAccesses = 96;  // for one thread
+constexpr Address kFetchedTogether = 64;
 
 void Sample::add(Lane& lane, Site site, Range range) {
   const int warp = lane.warp;
@@ -22,9 +23,11 @@ void Sample::add(Lane& lane, Site site, Range range) {
     }
   }
   auto& turns = turns_[{warp, lane.number}];
-  auto turn = std::ranges::find(turns, site, &std::pair<Site, unsigned>::first);
-  if (turn == turns.end()) turn = turns.insert(turn, {site, 0});
-  requests_.push_back({warp, site, turn->second++, range});
+  auto turn = std::ranges::find(turns, site, &Turn::site);
+  if (turn == turns.end()) turn = turns.insert(turn, {site, 0, 0});
+  if (std::exchange(turn->address, range.begin) / kFetchedTogether == range.begin / kFetchedTogether)
+    ++following_;
+  requests_.push_back({warp, site, turn->count++, range});
   latest = requests_.size();
 }
 
@@ -50,6 +53,7 @@ void Sample::estimate(KernelWork::Traffic& traffic, bool mapped) {
   const double scale = traffic.bytes / bytes_;
   traffic.requests = static_cast<double>(requests_.size()) * scale;
   traffic.pieces = static_cast<double>(count) * scale;
+  traffic.following = following_ / static_cast<double>(requests_.size());
 }
 
 }  // namespace gpusim

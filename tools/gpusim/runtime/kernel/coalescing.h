@@ -36,9 +36,14 @@ class Sample {
     Range range;
   };
   std::vector<Request> requests_;
-  std::map<std::pair<int, unsigned>, std::vector<std::pair<Site, unsigned>>> turns_;  // by warp and lane
-  std::array<size_t, 32> latest_{};  // each lane's latest request, plus one
-  double bytes_ = 0;
+  struct Turn {
+    Site site;
+    unsigned count;
+    Address address;  // the latest
+  };
+  std::map<std::pair<int, unsigned>, std::vector<Turn>> turns_;  // by warp and lane
+  std::array<size_t, 32> latest_{};                              // each lane's latest request, plus one
+  double bytes_ = 0, following_ = 0;
 };
 
 }  // namespace gpusim

@@ -49,9 +49,12 @@ double share_reread(const Card& card, const KernelWork::Traffic& read) {
 }
 
 // What one thread spends waiting for its reads of device memory. Writes are not waited for.
-double read_time(const Card& card, double reads, double reread) {
-  return std::max(std::min(reads, 1.0), reads * (1 - reread) / kReadsInFlight) * card.dram.latency +
-         reads * reread * kRereadCycles / card.sm.ghz / 1000;
+double read_time(const Card& card, const KernelWork::Traffic& read, double threads) {
+  const double reads = read.requests / threads;
+  const double misses =
+      card.dram.l2_kib > 0 ? reads * (1 - share_reread(card, read)) * (1 - read.following) : reads;
+  return std::max(std::min(reads, 1.0), misses / kReadsInFlight) * card.dram.latency +
+         (reads - misses) * kRereadCycles / card.sm.ghz / 1000;
 }
 
 // The larger of two times, and up to a quarter more where they are close: reads queue at a busy link or
@@ -155,8 +158,8 @@ Cost kernel_cost(const Card& card, const KernelWork& work) {
   const double busiest_sm = std::ceil(work.blocks / card.sm.count) * card.sm.count / work.blocks;
 
   const double dram = kernel_dram_time(card, work);
-  const double reread = share_reread(card, work.device_read);
-  const double cached = work.device_read.pieces * reread / (card.sm.count * card.sm.ghz * 1000);
+  const double cached =
+      work.device_read.pieces * share_reread(card, work.device_read) / (card.sm.count * card.sm.ghz * 1000);
 
   const double up_bytes = work.mapped_read.pieces * 32, down_bytes = work.mapped_written.pieces * 32;
   const double up = transfer_time(up_bytes, card.link.down_gbs);  // a kernel reads faster than an upload does
@@ -167,7 +170,7 @@ Cost kernel_cost(const Card& card, const KernelWork& work) {
       resident_blocks(card, static_cast<size_t>(work.block_threads), static_cast<size_t>(work.shared_bytes));
   const double waves = work.blocks / (std::max(resident, 1) * card.sm.count);
   const double reading_host = work.mapped_read.requests / threads * kLinkLatency;
-  const double reading = read_time(card, work.device_read.requests / threads, reread) + reading_host;
+  const double reading = read_time(card, work.device_read, threads) + reading_host;
   const double thread = (chain_time(card, work.instructions) + work.stalled) / threads;
   const double latency = std::max(waves * (kBlockTurnover + reading + thread), reading + work.longest_thread);
   const double starting = work.blocks / card.sm.count * kBlockStartCycles / card.sm.ghz / 1000;

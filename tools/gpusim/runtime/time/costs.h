@@ -60,10 +60,11 @@ struct Cost {
 // What a kernel really did. The kernel's accesses fill this in.
 struct KernelWork {
   struct Traffic {
-    double bytes = 0;     // asked for
-    double distinct = 0;  // of those
-    double requests = 0;  // loads or stores by single threads; a float4 is one
-    double pieces = 0;    // that warps asked for: 128-byte lines of device memory, 32-byte sectors of mapped
+    double bytes = 0;      // asked for
+    double distinct = 0;   // of those
+    double requests = 0;   // loads or stores by single threads; a float4 is one
+    double pieces = 0;     // that warps asked for: 128-byte lines of device memory, 32-byte sectors of mapped
+    double following = 0;  // the share of requests for what the thread's previous one there has fetched too
   };
   Traffic device_read, device_written, mapped_read, mapped_written;
   double blocks = 0, block_threads = 0, shared_bytes = 0;

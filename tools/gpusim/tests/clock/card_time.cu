@@ -77,6 +77,21 @@ CASE(what_a_kernel_reads_again_comes_from_a_cache) {
   }));
 }
 
+__global__ void add_up(const int* in, int* total, int step) {
+  int sum = 0;
+  for (int i = 0; i < 4096; ++i) sum += in[i * step];
+  *total = sum;
+}
+
+CASE(a_thread_waits_for_memory_once_for_several_neighbours) {
+  expect_clean(with_cards("h100", [] {
+    setenv("CUDA_MODULE_LOADING", "EAGER", 1);
+    int *in = zeros_on_device(4096 * 32), *total = on_device(1);
+    const auto time = [&](int step) { return time_of([=] { add_up<<<1, 1>>>(in, total, step); }); };
+    EXPECT(time(32) > 4 * time(1));
+  }));
+}
+
 CASE(a_kernel_reaches_a_peers_memory_by_the_link) {
   expect_clean(with_cards("t4,t4", [] {
     setenv("CUDA_MODULE_LOADING", "EAGER", 1);
