@@ -64,16 +64,17 @@ foreach(header IN LISTS headers)
 endforeach()
 install(DIRECTORY "${parts}/common" DESTINATION lib/grade)
 
-# The starters and solutions, to know them among a student's files. A submission cannot read these.
+# The starters and solutions, to know them among a student's files. A submission cannot read these, as it
+# could in lib/ if the compiler had the same prefix.
 file(GLOB originals CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/0?_*/exercises/*.cu"
      "${PROJECT_SOURCE_DIR}/0?_*/solutions/*.cu")
 foreach(original IN LISTS originals)
-  set(copy "${parts}/originals/${original}.original")
+  set(copy "${PROJECT_BINARY_DIR}/share/grade/originals/${original}.original")
   add_custom_command(OUTPUT "${copy}" COMMAND "${CMAKE_COMMAND}" -E copy "${PROJECT_SOURCE_DIR}/${original}" "${copy}"
                      DEPENDS "${PROJECT_SOURCE_DIR}/${original}" COMMENT "" VERBATIM)
   target_sources(grade PRIVATE "${copy}")
 endforeach()
-install(DIRECTORY "${parts}/originals" DESTINATION lib/grade)
+install(DIRECTORY "${PROJECT_BINARY_DIR}/share/grade/originals" DESTINATION share/grade)
 
 # The harness: always for the simulator, which gives the marks, and also for a GPU on that back end.
 set(harness_sources harness/blocks.cu harness/calls.cu)

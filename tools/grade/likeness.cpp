@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cctype>
 
-#include "confinement.h"
 #include "support/tool.h"
 #include "tokens.h"
 
@@ -33,7 +32,7 @@ std::string joined_tokens(const std::string& source, bool keep_names) {
 }
 
 std::string original(const std::string& file) {
-  const fs::path path = part("originals") / (file + ".original");
+  const fs::path path = support::own_prefix() / "share/grade/originals" / (file + ".original");
   return fs::exists(path) ? support::read_file(path) : "";
 }
 
