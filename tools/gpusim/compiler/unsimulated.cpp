@@ -50,6 +50,20 @@ std::set<std::string> words_in_own_headers(const fs::path& own_folder) {
   return words;
 }
 
+// Older textbooks are full of these. Empty for any other name.
+std::string_view successor_of(std::string_view name) {
+  static const std::map<std::string_view, std::string_view> kSuccessors{
+      {"cudaThreadSynchronize", "cudaDeviceSynchronize"},
+      {"cudaThreadExit", "cudaDeviceReset"},
+      {"deviceOverlap", "asyncEngineCount"},
+      {"clockRate", "cudaDeviceGetAttribute with cudaDevAttrClockRate"},
+      {"memoryClockRate", "cudaDeviceGetAttribute with cudaDevAttrMemoryClockRate"},
+      {"computeMode", "cudaDeviceGetAttribute with cudaDevAttrComputeMode"},
+      {"kernelExecTimeoutEnabled", "cudaDeviceGetAttribute with cudaDevAttrKernelExecTimeout"}};
+  const auto found = kSuccessors.find(name);
+  return found == kSuccessors.end() ? "" : found->second;
+}
+
 struct Error {
   std::string place, message;  // file.cu:12
 };
@@ -126,8 +140,15 @@ void refuse_unsimulated_names(const std::string& errors, const Source& source, c
       const std::string& message = error->second;
       if (message.find(name) == std::string::npos || !seen.insert(name).second) continue;
       const bool of_cudas = is_member && has_any(message, {"cuda", "cooperative_groups", "cg", "nvtx"});
-      if ((cuda.has(name) || (of_cudas && cuda.has(std::string(".").append(name)))) && !own.contains(name))
-        refusals.append(refusals.empty() ? "" : "\n").append(source.error(i, name + " is not simulated"));
+      std::string refusal = name + " is not simulated";
+      if (const std::string_view successor = successor_of(name);
+          !successor.empty() && has_any(message, {"cuda"})) {
+        refusal.append(", since CUDA 13 has removed it. Use ").append(successor);
+      } else if (own.contains(name) ||
+                 !(cuda.has(name) || (of_cudas && cuda.has(std::string(".").append(name))))) {
+        continue;
+      }
+      refusals.append(refusals.empty() ? "" : "\n").append(source.error(i, refusal));
     }
   }
   if (!refusals.empty()) throw Refusal(refusals);

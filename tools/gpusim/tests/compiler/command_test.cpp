@@ -154,6 +154,10 @@ TEST_F(Unsimulated, HeadersAndAssemblyHaveTheirLines) {
            {"a.cu:2: error: the header " + header + " is not simulated"});
   write_file("a.cu", "__global__ void k() {\nasm volatile(\"\" ::: \"memory\");\nasm volatile(\"exit;\"); }");
   expect(1, "cc a.cu", {"a.cu:3: error: inline PTX (asm) is not simulated"});
+  write_file("a.cu", "int main() {\n  cudaThreadSynchronize();\n  return cudaDeviceProp().clockRate;\n}\n");
+  expect(1, "cc a.cu",
+         {"a.cu:2: error: cudaThreadSynchronize is not simulated, since CUDA 13 has removed it",
+          "Use cudaDeviceGetAttribute with cudaDevAttrClockRate"});
 }
 
 TEST_F(Unsimulated, IsNotSaidOfASlip) {
