@@ -59,8 +59,8 @@ set_source_files_properties(runtime/kernel/place.cpp PROPERTIES SKIP_UNITY_BUILD
 
 include(toolkit/Toolkit.cmake)
 
-set(rewriter_sources assembly conversions discarded folded host_code kernels keywords launches locals local_copies
-                     outline rewrite sides source spaces tokens unused)
+set(rewriter_sources addresses assembly conversions discarded folded host_code kernels keywords launches locals
+                     local_copies outline rewrite sides source spaces tokens unused)
 list(TRANSFORM rewriter_sources REPLACE "^.+$" "compiler/\\0.cpp")
 add_library(gpusim_rewriter STATIC ${rewriter_sources})
 build_as_one(gpusim_rewriter -O2) # it reads every token of every header

@@ -23,6 +23,8 @@ void saturate_casts(Source& source, const Outline& outline);
 bool is_integer_word(std::string_view word);
 // (float4*)p becomes gpusim::checked_cast((float4*)p), for a compiler whose hooks miss a vector's alignment.
 void check_pointer_casts(Source& source, const Outline& outline);
+// In device code, &array[i] becomes &gpusim::unbounded(array)[i].
+void spare_addresses(Source& source, const Outline& outline);
 // In device code, `int sum;` or `T sum[4];` is followed by gpusim::leave_unset(sum).
 void mark_unset_locals(Source& source, const Outline& outline);
 // A kernel's body becomes a lambda, which it hands to gpusim::launch.

@@ -36,6 +36,7 @@ std::string Translation::finish() {
 #ifdef __clang__  // programs are compiled by the compiler that built this
   if (dialect_.cuda) check_pointer_casts(*source_, outline_);
 #endif
+  spare_addresses(*source_, outline_);
   mark_unset_locals(*source_, outline_);
   declare_variables(*source_, outline_);
   wrap_kernels(*source_, outline_);

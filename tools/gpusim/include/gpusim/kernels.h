@@ -64,6 +64,17 @@ template <class T>
 }
 #pragma pop_macro("__builtin_memset")
 
+// The compilers would check &array[i] as they check array[i]. What is done through such an address comes to
+// the access hooks.
+template <class T, size_t kSize>
+[[gnu::always_inline]] constexpr T* unbounded(T (&array)[kSize]) {
+  return array;
+}
+template <class T>
+[[gnu::always_inline]] constexpr T&& unbounded(T&& other) {
+  return static_cast<T&&>(other);
+}
+
 // clang++ tells the hooks nothing of the alignment of a struct that is copied whole, so a cast has to. Only
 // the widest need it.
 template <class T, class = void>

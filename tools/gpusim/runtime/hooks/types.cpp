@@ -2,10 +2,7 @@
 // access hooks cannot: that four floats are one float4, and how long a local array is. Host code is judged
 // only for its returns.
 
-#include <regex.h>
-
 #include <csignal>
-#include <fstream>
 
 #include "hooks/hooks.h"
 #include "hooks/type_description.h"
@@ -41,22 +38,6 @@ std::int64_t number_in(std::int64_t handle, const TypeDescription& type) {
   return type.detail == kInt ? static_cast<std::int32_t>(handle) : handle;
 }
 
-// The compilers check &array[i] as they check array[i], and only the source tells them apart. What is done
-// through such an address comes to the access hooks.
-bool takes_an_address(const SourcePlace& place) {
-  struct Known : std::map<const SourcePlace*, bool> {};
-  const auto [known, is_first] = the<Known>().try_emplace(&place, false);
-  if (!is_first) return known->second;
-  std::ifstream source(place.file);
-  std::string text;
-  for (std::uint32_t line = 0; line < place.line; ++line) std::getline(source, text);
-  regex_t address;
-  regcomp(&address, R"(([(,=?:{*]|\*\)|return) *&[( ]*[[:alnum:]_]+ *\[)", REG_EXTENDED | REG_NOSUB);
-  known->second = regexec(&address, text.c_str(), 0, nullptr, 0) == 0;
-  regfree(&address);
-  return known->second;
-}
-
 }  // namespace
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the compiler chooses these names
@@ -70,7 +51,6 @@ extern "C" void __ubsan_handle_type_mismatch_v1(const Mismatch* mismatch, Addres
 extern "C" void __ubsan_handle_out_of_bounds(const Indexing* indexing, std::int64_t index) {
   if (running != Running::kernel) return;
   const RunningAs as(Running::runtime);
-  if (takes_an_address(indexing->place)) return;
   report_index(number_in(index, *indexing->index), indexing->array->name, GPUSIM_CALLER);
 }
 

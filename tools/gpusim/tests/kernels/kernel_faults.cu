@@ -129,6 +129,12 @@ KERNEL_CORRECT(only_the_first_lane_sets_what_all_take, 1, 32, 5) {
 }
 // NOLINTEND(clang-analyzer-core.*)
 
+KERNEL_MISTAKE(bad_index_beside_an_unused_address, 1, 1, "out-of-bounds", "the index 5") {
+  int rows[2][4] = {};
+  const int *far = &rows[data[1] + 7][data[1] + 9], value = rows[0][data[1] + (mended ? 3 : 5)];  // blamed
+  data[0] = data[2] == 0 ? value : *far;
+}
+
 KERNEL_MISTAKE(double_after_an_odd_count_of_ints, 1, 1, "out-of-bounds", "multiple of 8") {
   *reinterpret_cast<double*>(data + (mended ? 4 : 3)) = 1;  // blamed
 }
