@@ -65,7 +65,8 @@ template <size_t kBytes, Access kAccess>
   if (now == Running::kernel) {
     ++kernel_accesses.uncounted;
     if (trial.checking != Checking::in_full) {
-      if (kAccess == Access::read && is_in_step && trial.takes_look_up<kBytes>(address, site)) return;
+      if (kAccess == Access::read && is_in_step && trial.takes_look_up<kBytes, Access::read>(address, site))
+        return;
       return on_followed_access<kBytes, kAccess>(address, site);
     }
     if (!is_repeated<kBytes, kAccess>(address, site)) on_kernel_access<kBytes, kAccess>(address, site);

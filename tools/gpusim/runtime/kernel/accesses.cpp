@@ -105,10 +105,7 @@ Reach* look_up_reach(Range range, const Instruction& description, const Reach* b
   if (is_first && allocation != nullptr) {
     allocation->switch_to(this_grid->operation.device);
     reach.shadow = &shadow_of(*allocation);
-    if (access != Access::read) {
-      reach.shadow->may_be_written = true;
-      reach.shadow->end_look_ups();
-    }
+    reach.shadow->expect(access);
     if (allocation->space != Space::shared)
       reach.sample = &the<Launch>().samples[traffic_kind(*allocation, access)];
   }
@@ -187,7 +184,7 @@ void check_kernel_access(Range range, Access access, Site site, Form form) {
 
 std::uint64_t hash_of_written(bool shared, Hasher hasher) {
   std::uint64_t hash = 0;
-  for (const auto& [begin, shadow] : the<Launch>().shadows) {
+  for (auto& [begin, shadow] : the<Launch>().shadows) {
     if ((shadow.allocation.space == Space::shared) == shared) hash += shadow.hash_of_written(hasher);
   }
   return hash;

@@ -34,8 +34,10 @@ struct Reach {
   Sample* sample = nullptr;  // null where there is no traffic to model
   bool read_a_value = false, found_no_value = false;
 
-  // Global memory that the launch has only read.
-  bool is_table() const { return sample != nullptr && !shadow->may_be_written; }
+  // Global memory that the launch has only read, or only updated by atomics. No two such accesses race.
+  bool is_table() const {
+    return sample != nullptr && (shadow->has_only(Access::read) || shadow->has_only(Access::atomic));
+  }
 
   [[gnu::always_inline]] void note(Range range) { note(range, range.size()); }
   [[gnu::always_inline]] void note(Range range, std::uint64_t asked_for) {

@@ -22,7 +22,7 @@ struct Applied {
   std::map<std::pair<Address, Stamp>, Stamp> resolved;
 };
 
-// Of each word, in this launch. Its block has ended, so any later write races with it.
+// Of each word, in this launch. Its block has ended, so any later access of another kind races with it.
 struct FirstLookUps : std::vector<LookUp> {};
 
 Range moved_by(Range range, Address distance) { return {range.begin + distance, range.end + distance}; }
@@ -33,8 +33,12 @@ size_t apply_look_ups(std::span<const Visit> visits, std::span<const LookUp> loo
   const size_t earlier = firsts.size();
   size_t kept = earlier;
   firsts.insert(firsts.end(), look_ups.begin(), look_ups.end());
+  for (const Visit& visit : visits) {
+    if (visit.looks_up) visit.reach->shadow->begin_look_ups();  // a watch for loops may have ended them
+  }
   for (const LookUp look_up : look_ups) {
     Reach& reach = *visits[look_up.visit].reach;
+    if (visits[look_up.visit].access == Access::atomic) count_atomic(look_up.address);
     reach.note({look_up.address, look_up.address + reach.shadow->word_bytes()}, 0);
     firsts[kept] = look_up;
     kept += reach.shadow->look_up(look_up.address) ? 1 : 0;
@@ -75,13 +79,14 @@ bool Pattern::finish(std::span<const Visit> visits) {
     part.is_disputed = reach->shadow->disputed_in == thread_now.block;
     part.found_no_value = reach->found_no_value;
   }
-  std::ranges::copy_if(log_, std::back_inserter(atomics_),
-                       [&](const Entry& entry) { return visits[entry.part].access == Access::atomic; });
+  std::ranges::copy_if(log_, std::back_inserter(atomics_), [&](const Entry& entry) {
+    return visits[entry.part].access == Access::atomic && !visits[entry.part].looks_up;
+  });
   gather_words();
   return true;
 }
 
-std::optional<Pattern::Shape> Pattern::shape_of_read(size_t number, const Visit& visit) const {
+std::optional<Pattern::Shape> Pattern::shape_of(size_t number, const Visit& visit) const {
   const Part& part = parts_[number];
   if (!visit.reach->is_table() || part.sizes != part.word_bytes) return std::nullopt;
   return Shape{part.bytes, part.shape};
@@ -154,7 +159,8 @@ bool Pattern::fits(std::span<const Visit> visits, std::span<const LookUp> look_u
   if (visits.size() != parts_.size()) return false;
   for (size_t i = 0; i < parts_.size(); ++i) {
     if (!fits_alone(parts_[i], visits[i])) return false;
-    if (visits[i].access != Access::read && !fits_beside_others(i, visits)) return false;
+    if (visits[i].access != Access::read && !visits[i].looks_up && !fits_beside_others(i, visits))
+      return false;
   }
   const auto may_lack_values = [](const Visit& visit) {
     return visit.looks_up && !visit.reach->found_no_value && !visit.reach->shadow->had_all_values;

@@ -35,7 +35,7 @@ class Pattern {
   struct Shape {
     std::uint64_t bytes, hash;
   };
-  std::optional<Shape> shape_of_read(size_t part, const Visit& visit) const;  // if it could be a look-up
+  std::optional<Shape> shape_of(size_t part, const Visit& visit) const;  // if it could be a look-up
 
   // For the running block, which has ended and has made this pattern of accesses. `apply` leaves things as if
   // each access had been checked.

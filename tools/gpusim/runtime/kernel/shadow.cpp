@@ -237,7 +237,7 @@ Patch& Shadow::add_patch(size_t index) {
 }
 
 bool Shadow::is_clear_for(Access access, Address row, std::uint64_t words) {
-  if (access == Access::read && !may_be_written) return true;
+  if (access == Access::read && has_only(access)) return true;
   const Patch& patch = patch_of_row(row);
   const auto by = [&](Access other) {
     return other == access && access != Access::write
@@ -265,16 +265,33 @@ void Shadow::touch(Access access, Address row, std::uint64_t words) {
   if (patch.is_open) patch.pack();
 }
 
+void Shadow::expect(Access access) {
+  if (!has_only(access)) end_look_ups();
+  kinds |= 1U << Patch::latest(access);
+}
+
 void Shadow::begin_look_ups() {
   if (!looked_up_.empty()) return;
   looked_up_.resize((index_of(allocation.range.end) + 1) * Patch::kRows);
   had_all_values = !allocation.written.exists() || allocation.written.has_all(allocation.range);
 }
 
-void Shadow::end_look_ups() {
+// A block that was checked in full may have stamped a word without knowing of its look-up, which is then the
+// rival.
+void Shadow::end_look_ups(bool launch_goes_on) {
+  const Access access = has_only(Access::read) ? Access::read : Access::atomic;
   Address row = first_ * Patch::kRows;
   for (const std::uint64_t words : std::exchange(looked_up_, {})) {
-    if (words != 0) touch(Access::read, row, words);
+    if (words != 0 && launch_goes_on) {
+      each_stretch({words & patch_of_row(row).touched[Patch::latest(access)][row % Patch::kRows]},
+                   [&](Address word, Address end) {
+                     for (; word < end; ++word) {
+                       const Address address = (row * 64 + word) << shift_;
+                       open_patch(address).set(Patch::rival(access), word_at(address), stand_in_for(access));
+                     }
+                   });
+    }
+    if (words != 0) touch(access, row, words);
     ++row;
   }
 }
@@ -330,7 +347,8 @@ bool Shadow::was_written(Address address) const {
   return ((bits(Access::write) | bits(Access::atomic)) >> word % 64 & 1) != 0;
 }
 
-std::uint64_t Shadow::hash_of_written(Hasher hasher) const {
+std::uint64_t Shadow::hash_of_written(Hasher hasher) {
+  end_look_ups();
   std::uint64_t hash = 0;
   for (const size_t index : in_use_) {
     for (const Access access : {Access::write, Access::atomic}) {
@@ -350,7 +368,7 @@ void Shadow::note_values() {
 }
 
 ByteSet::Builder Shadow::bytes_touched(Access access) {
-  end_look_ups();
+  end_look_ups(false);
   std::ranges::sort(in_use_);
   if (in_use_.empty()) return ByteSet::Builder({});
   ByteSet::Builder bytes({range_of(in_use_.front()).begin, range_of(in_use_.back()).end});

@@ -63,9 +63,12 @@ class Shadow {
 
   Allocation& allocation;
   bool raced = false;
-  bool may_be_written = false;   // an instruction that writes has come here
+  unsigned kinds = 0;            // a bit for each Access that an instruction has come here for
   bool had_all_values = false;   // before the launch; only begin_look_ups finds that out
   Stamp disputed_in = kStandIn;  // the latest block with an access here that was not plainly ordered
+
+  bool has_only(Access access) const { return kinds == 1U << Patch::latest(access); }
+  void expect(Access access);
 
   size_t word_bytes() const { return size_t{1} << shift_; }
   void narrow_to(size_t bytes);  // a power of two
@@ -93,11 +96,10 @@ class Shadow {
     const std::uint64_t before = looked_up_[word / 64], after = before | std::uint64_t{1} << word % 64;
     return (looked_up_[word / 64] = after) != before;
   }
-  void end_look_ups();
 
   bool was_written(Address address) const;  // in this launch
   ByteSet::Builder bytes_touched(Access access);
-  std::uint64_t hash_of_written(Hasher hasher) const;
+  std::uint64_t hash_of_written(Hasher hasher);
   void note_values();  // tells the allocation what this launch has written
 
   // Each block has its own shared memory.
@@ -116,6 +118,7 @@ class Shadow {
     const size_t index = row / Patch::kRows - first_;
     return patches_[index] != nullptr ? *patches_[index] : add_patch(index);
   }
+  void end_look_ups(bool launch_goes_on = true);
   Range range_of(size_t index) const;
   template <class Visit>
   void each_range(size_t index, Access access, Visit visit) const;

@@ -138,7 +138,9 @@ Bits atomically(void* address, size_t bytes, bool is_integer, Atomic kind, Scope
   ++this_block->signals;
   settle_stores();
   const bool is_taken =
-      (is_in_step && bytes == 4 && trial.takes<4, Access::atomic>(range.begin, site)) ||
+      (is_in_step && bytes == 4 &&
+       (trial.takes<4, Access::atomic>(range.begin, site) ||
+        trial.takes_look_up<4, Access::atomic>(range.begin, site))) ||
       (trial.checking != Checking::in_full && follow_access(range, Access::atomic, site, false));
   const Reach* reach = checked && !is_taken ? check_atomic(range, site, kind, scope) : nullptr;
   if (reach != nullptr && reach->sample != nullptr) count_atomic(range.begin);

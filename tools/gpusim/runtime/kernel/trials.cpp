@@ -19,8 +19,8 @@ constexpr size_t kMostAccessesKept = 8 << 20, kMostListed = 2 << 20;
 constexpr size_t kMostTableForThread =
     1024;  // bytes. Look-ups in a table cost a little for each of its words
 
-// A kernel whose branches or writes hang on its data fails every trial. So trials are paid for in credit, of
-// which a block that is checked in full earns one.
+// A kernel whose branches or plain writes hang on its data fails every trial. So trials are paid for in
+// credit, of which a block that is checked in full earns one.
 constexpr int kCreditForSuccess = 64, kCostOfFailure = 256;
 constexpr int kFirstCredit = 3 * kCostOfFailure, kMostCredit = 64 * kCostOfFailure;
 
@@ -29,8 +29,8 @@ struct History {
   std::uint64_t instructions = 0;                              // in earlier launches
   int credit = kFirstCredit;
 
-  // The reads that have differed in shape from one pattern to another. They are taken for look-ups once the
-  // credit has run out.
+  // The accesses to tables that have differed in shape from one pattern to another. They are taken for
+  // look-ups once the credit has run out.
   std::map<std::pair<Site, std::uint64_t>, std::uint64_t> shapes;  // by site and bytes
   std::set<Site> shapeless, look_ups;
 };
@@ -99,7 +99,7 @@ void stop_following() {
 Visit first_visit(Range range, Access access, Site site, size_t place) {
   Reach* reach = known_reach(range, access, site);
   const bool looks_up =
-      access == Access::read && place < LookUp::kVisits && reach != nullptr && reach->is_table() &&
+      place < LookUp::kVisits && reach != nullptr && reach->is_table() &&
       kernels_history().look_ups.contains(site) &&
       reach->allowed.size() / kMostTableForThread <= this_grid->blocks * this_grid->block_threads;
   if (looks_up) reach->shadow->begin_look_ups();
@@ -107,19 +107,15 @@ Visit first_visit(Range range, Access access, Site site, size_t place) {
 }
 
 // On trial. `origin` ends in the number of its Visit.
-void follow_look_up(Range range, const Visit& visit, Address origin, bool varies) {
+void follow_look_up(Range range, Address origin) {
   if (range.begin % range.size() != 0) fail_if_on_trial();
   make_room(the<Trials>().look_ups, trial.next_look_up, trial.look_ups_end);
   trial.add_look_up(range.begin, origin);
-  if (varies) return;
-  const Range table = visit.reach->allowed;
-  trial.slot(visit.site) = {Trial::as_look_up(visit.site), origin, table.begin,
-                            table.size() - range.size() + 1};
 }
 
 void notice_look_ups(History& history, const Pattern& pattern, std::span<const Visit> visits) {
   for (size_t i = 0; i < visits.size(); ++i) {
-    const auto shape = pattern.shape_of_read(i, visits[i]);
+    const auto shape = pattern.shape_of(i, visits[i]);
     if (shape &&
         history.shapes.try_emplace({visits[i].site, shape->bytes}, shape->hash).first->second != shape->hash)
       history.shapeless.insert(visits[i].site);
@@ -161,7 +157,7 @@ bool follow_access(Range range, Access access, Site site, bool varies) {
   const Address origin = visit.looks_up ? mixed(0, key) * LookUp::kVisits + visited.place
                                         : (is_shared ? 0 : visit.first) - mixed(0, key);
   if (visit.looks_up && on_trial) {
-    follow_look_up(range, visit, origin, varies);
+    follow_look_up(range, origin);
   } else {
     trial.add(visit.looks_up ? origin : range.begin - origin);
   }
@@ -176,9 +172,10 @@ bool follow_access(Range range, Access access, Site site, bool varies) {
     prepare_for_writing(*visit.reach, range);
     keep_old_value(range);
   }
-  const Range writable = visit.reach->prepared;
-  if (!varies && !visit.looks_up)
-    trial.slot(site) = {site, origin, writable.begin, writable.size() - range.size() + 1};
+  const Range usable = access == Access::read ? visit.reach->allowed : visit.reach->prepared;
+  if (!varies)
+    trial.slot(site) = {visit.looks_up ? Trial::as_look_up(site) : site, origin, usable.begin,
+                        usable.size() - range.size() + 1};
   return true;
 }
 

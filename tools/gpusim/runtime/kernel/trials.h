@@ -17,8 +17,8 @@ enum class Checking : std::uint8_t { in_full, in_full_and_recorded, on_trial };
 // The running thread is on trial, and has passed no barrier that it has yet to wait for (trial_waits.h).
 inline thread_local constinit bool is_in_step = false;
 
-// A look-up in a table keeps to no pattern. While nothing writes the table, it need not: such reads are only
-// listed, and checked when the block has ended.
+// A look-up in a table, or a count in a histogram, keeps to no pattern. While the table has no other kind of
+// access, it need not: such accesses are only listed, and checked when the block has ended.
 struct LookUp {
   static constexpr Address kVisits = 64;
   Address visit : 6, thread : 10, address : 48;
@@ -47,6 +47,7 @@ struct Trial {
   std::uint64_t digest = 0, step = 0;
   Overwritten *next = nullptr, *room_end = nullptr;
   LookUp *next_look_up = nullptr, *look_ups_end = nullptr;
+  Address latest_look_up = 0;
 
   static constexpr std::uint64_t first_step(unsigned thread) {
     return (std::uint64_t{thread} << 40) * kStride;
@@ -55,6 +56,15 @@ struct Trial {
   // No product waits for the one before. The factor must look random, as an address from an origin does.
   [[gnu::always_inline]] void add(std::uint64_t factor) { digest += folded_product(factor, step += kStride); }
   [[gnu::always_inline]] void add_event(std::uint64_t event) { add(event ^ 0xD6E8FEB86659FD93); }
+
+  template <size_t kBytes>
+  [[gnu::always_inline]] void keep(Address address) {
+    Overwritten& old = *next++;
+    old.address = address;
+    old.bytes = kBytes;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    __builtin_memcpy(&old.value, reinterpret_cast<void*>(address), kBytes);
+  }
 
   // Nearly every access on trial ends here.
   template <size_t kBytes, Access kAccess>
@@ -65,11 +75,7 @@ struct Trial {
     if constexpr (kAccess != Access::read) {
       if (address - known.first >= known.places || next == room_end) [[unlikely]]
         return false;
-      Overwritten& old = *next++;
-      old.address = address;
-      old.bytes = kBytes;
-      // NOLINTNEXTLINE(performance-no-int-to-ptr)
-      __builtin_memcpy(&old.value, reinterpret_cast<void*>(address), kBytes);
+      keep<kBytes>(address);
     }
     add(address - known.origin);
     return true;
@@ -81,12 +87,25 @@ struct Trial {
     *next_look_up++ = {origin % LookUp::kVisits, thread_of(thread_now.stamp), address};
     add(origin);
   }
-  template <size_t kBytes>
+  // An index that wraps round a table goes on in even steps, which are too long for the processor to guess.
+  [[gnu::always_inline]] void send_for_later_look_up(Address address, Address table, size_t bytes) {
+    constexpr size_t kAhead = 12;
+    const size_t later = (address - table + kAhead * (address + bytes - latest_look_up)) % bytes;
+    __builtin_prefetch(reinterpret_cast<void*>(table + later));  // NOLINT(performance-no-int-to-ptr)
+    latest_look_up = address;
+  }
+  template <size_t kBytes, Access kAccess>
   [[gnu::always_inline]] bool takes_look_up(Address address, Site site) {
     const Slot& known = slot(site);
     if (known.site != as_look_up(site) || address - known.first >= known.places || address % kBytes != 0 ||
         next_look_up == look_ups_end)
       return false;
+    if constexpr (kAccess == Access::read) {
+      send_for_later_look_up(address, known.first, known.places + kBytes - 1);
+    } else {
+      if (next == room_end) return false;
+      keep<kBytes>(address);
+    }
     add_look_up(address, known.origin);
     return true;
   }

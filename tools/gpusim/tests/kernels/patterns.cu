@@ -1,8 +1,10 @@
 // In a large launch, most blocks are only held to the pattern of an earlier one. Nothing but the simulator's
 // speed may show that. Here block kOdd, late in the launch, is the one that goes wrong.
 
+#include <algorithm>
 #include <array>
 #include <map>
+#include <numeric>
 #include <random>
 #include <vector>
 
@@ -136,6 +138,41 @@ MISTAKE(footprints_of_look_ups_are_exact, "race") {
   BLAME(cudaMemsetAsync(table + kStray + (mended ? 1 : 0), 0, sizeof(int), new_stream()));
 }
 
+__global__ void update_entry(int* table, int* out, int entry) {
+  const bool is_odd = thread_index() == kOdd * kThreads;
+  out[thread_index()] = busy(table[scattered() + is_odd * (entry - scattered())]);
+  if (is_odd) table[entry] = 1;
+}
+constexpr int kLineOfUpdate = __LINE__ - 3;
+
+MISTAKE(own_read_does_not_hide_a_look_up, "race", "of block 400, writes what thread 5 of block 300 reads") {
+  constexpr int kLookedUp = (300 * kThreads + 5U) * (2 * (300 * kThreads + 5U) + 1) % kAll;
+  blame(kLineOfUpdate), blame(kLineOfUpdate + 1);
+  update_entry<<<kBlocks, kThreads>>>(zeros_on_device(kAll + 1), on_device(kAll), mended ? kAll : kLookedUp);
+}
+
+// Thread 5 of block 300 counts in bin 1000, and the first of block kOdd in `own`.
+__global__ void count(int* bins, int* out, int own) {
+  const bool is_odd = thread_index() == kOdd * kThreads;
+  const int bin = max(scattered() % 1000, (thread_index() == 300 * kThreads + 5) * 1000 + is_odd * own);
+  atomicAdd(&bins[bin], min(busy(thread_index() + 1), 1));
+  if (is_odd) *out = bins[own];
+}
+constexpr int kLineOfCount = __LINE__ - 3;
+
+MISTAKE(one_block_reads_what_another_counted, "race", "of block 400, reads what thread 5 of block 300") {
+  blame(kLineOfCount), blame(kLineOfCount + 1);
+  count<<<kBlocks, kThreads>>>(zeros_on_device(1002), on_device(1), mended ? 1001 : 1000);
+}
+
+CORRECT(failed_trials_leave_no_counts) {
+  int* bins = zeros_on_device(1002);
+  count<<<kBlocks, kThreads>>>(bins, on_device(1), 1001);
+  std::vector<int> counts(1002);
+  OK(cudaMemcpy(counts.data(), bins, counts.size() * sizeof(int), kDown));
+  EXPECT(std::accumulate(counts.begin(), counts.end(), 0) == kAll && counts[1000] == 1);
+}
+
 __global__ void every_other(int* out) { out[2 * thread_index()] = busy(thread_index()); }
 
 MISTAKE(footprints_are_exact, "race") {
@@ -224,6 +261,35 @@ CASE(random_launches_agree_with_brute_force) {
     ++verdicts[races ? 1 : 0];
   }
   EXPECT(verdicts[0] >= 8 && verdicts[1] >= 8);
+}
+
+// Each thread reads or counts in the entry that it is given, and then one writes or reads another.
+__global__ void use_table(const int* entries, int* table, int* out, bool counts, int one, int entry) {
+  int* const own = &table[entries[thread_index()]];
+  out[thread_index()] = busy(counts ? atomicAdd(own, 1) * 0 + thread_index() : *own + thread_index());
+  if (thread_index() != one) return;
+  counts ? out[one] = table[entry] : table[entry] = 1;
+}
+
+CASE(random_look_ups_agree_with_brute_force) {
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed): a test must repeat
+  const auto below = [&](int limit) { return static_cast<int>(random() % limit); };
+  std::array<int, 2> verdicts{};
+  for (int round = 0; round < 24; ++round) {
+    std::vector<int> entries(kAll);
+    for (int& entry : entries) entry = below(2 * kAll);
+    const int one = below(kAll), entry = below(2) == 0 ? entries[one] : below(2 * kAll);
+    const Outcome outcome = in_child([&] {
+      int* on_card = on_device(kAll);
+      OK(cudaMemcpy(on_card, entries.data(), kAll * sizeof(int), kUp));
+      use_table<<<kBlocks, kThreads>>>(on_card, zeros_on_device(2 * kAll), on_device(kAll), round % 2 == 0,
+                                       one, entry);
+    });
+    const bool races = std::ranges::count(entries, entry) > (entries[one] == entry ? 1 : 0);
+    EXPECT(outcome.has("gpusim: race: ") == races && !outcome.has("unknown line"));
+    ++verdicts[races ? 1 : 0];
+  }
+  EXPECT(verdicts[0] >= 5 && verdicts[1] >= 5);
 }
 
 __global__ void talk_late(int* out) {
