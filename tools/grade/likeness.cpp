@@ -32,8 +32,8 @@ std::string joined_tokens(const std::string& source, bool keep_names) {
 }
 
 std::string original(const std::string& file) {
-  const fs::path path = support::own_prefix() / "share/grade/originals" / (file + ".original");
-  return fs::exists(path) ? support::read_file(path) : "";
+  const std::filesystem::path path = support::own_prefix() / "share/grade/originals" / (file + ".original");
+  return std::filesystem::exists(path) ? support::read_file(path) : "";
 }
 
 }  // namespace

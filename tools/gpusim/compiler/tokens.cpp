@@ -53,7 +53,9 @@ size_t token_length(std::string_view text) {
 
 signed char bracket_of(std::string_view text) {
   const char c = text.empty() ? ' ' : text[0];
-  return c == '(' || c == '[' || c == '{' ? 1 : c == ')' || c == ']' || c == '}' ? -1 : 0;
+  if (c == '(' || c == '[' || c == '{') return 1;
+  if (c == ')' || c == ']' || c == '}') return -1;
+  return 0;
 }
 
 std::string unescaped(std::string_view spelling) {

@@ -104,7 +104,7 @@ MISTAKE(one_word_has_no_value, "uninitialized", "thread 7 of block 400") {
 }
 
 // No two blocks read at the same distances. Each word is read by one thread.
-__device__ int scattered() { return thread_index() * (2 * thread_index() + 1U) % kAll; }
+__device__ int scattered() { return static_cast<int>(thread_index() * (2 * thread_index() + 1U) % kAll); }
 static_assert((300 * kThreads + 5U) * (2 * (300 * kThreads + 5U) + 1) % kAll == 10039);
 
 __global__ void look_up(int* table, int* out, int stray_read, int stray_write) {
