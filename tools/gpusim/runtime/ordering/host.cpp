@@ -50,8 +50,10 @@ void check_host_access(Range range, Access access, Site site, const char* by, bo
 
 void check_host_string(const char* text, Site site, const char* by) {
   const auto first = reinterpret_cast<Address>(text);
-  if (takes_turns() && text != nullptr && watch::is_on(first, Access::read))
-    check_host_access({first, first + 1}, Access::read, site, by);
+  if (!takes_turns() || text == nullptr || !watch::is_on(first, Access::read)) return;
+  check_host_access({first, first + 1}, Access::read, site, by);
+  const Lock lock;
+  check_library_use({first, first + 1}, site, by);
 }
 
 bool check_host_free(Address address, Site site) {

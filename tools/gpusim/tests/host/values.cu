@@ -81,6 +81,12 @@ MISTAKE(device_string_printed, "host-access", "printing at") {
   OK(cudaMemcpy(device, host, sizeof host, kUp));
   BLAME(std::printf("%d %f %Lf %s!\n", 1, 2.0, 3.0L, mended ? host : device));
 }
+MISTAKE(unwritten_string_printed, "uninitialized") {
+  char *device = mended ? zeros_on_device<char>(16) : on_device<char>(16), host[16];
+  OK(cudaMemcpy(host, device, sizeof host, kDown));
+  host[10] = 0;
+  BLAME(std::printf("%s!\n", host));
+}
 const char* string_being_written(bool waited_for) {
   char* text = pinned<char>(8);
   BLAME(fill<<<1, 7>>>(text, 'a'));
