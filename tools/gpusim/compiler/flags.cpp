@@ -46,7 +46,7 @@ Words hook_flags(bool clang) {
                         "-fno-builtin-memcmp",
                         "-fno-builtin-bcmp"};
   }
-  return both + Words{"-fsanitize=alignment,bounds",
+  return both + Words{"-fsanitize=alignment,bounds,object-size",
                       // Idle. g++ inlines across host code and device code only if both have such a check.
                       "-fsanitize=vla-bound",
                       "-fdelete-null-pointer-checks",  // see run_thread

@@ -26,7 +26,7 @@ void spare_host_functions(Source& source, const Outline& outline, const Dialect&
     if (dialect.relaxed_constexpr && source.find(function->first, function->parameters, "constexpr") != 0)
       continue;
     if (const size_t i = place_for_attribute(source, *function))
-      source.edit(i).insert(0, R"( __attribute__((no_sanitize("alignment", "bounds"))) )");
+      source.edit(i).insert(0, R"( __attribute__((no_sanitize("alignment", "bounds", "object-size"))) )");
   }
 }
 

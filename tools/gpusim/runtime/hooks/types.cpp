@@ -1,6 +1,6 @@
-// What -fsanitize=alignment,bounds,shift-exponent,return makes the program call. The compiler knows what the
-// access hooks cannot: that four floats are one float4, and how long a local array is. Host code is judged
-// only for its returns.
+// What -fsanitize=alignment,bounds,object-size,shift-exponent,return makes the program call. The compiler
+// knows what the access hooks cannot: that four floats are one float4, and how long a local array is. Host
+// code is judged only for its returns.
 
 #include <csignal>
 
@@ -44,8 +44,12 @@ std::int64_t number_in(std::int64_t handle, const TypeDescription& type) {
 extern "C" void __ubsan_handle_type_mismatch_v1(const Mismatch* mismatch, Address address) {
   if (running != Running::kernel) return;
   const RunningAs as(Running::runtime);
-  check_alignment(address, size_t{1} << mismatch->log_alignment,
-                  mismatch->use == kUseIsStore ? Access::write : Access::read, GPUSIM_CALLER);
+  const size_t alignment = size_t{1} << mismatch->log_alignment;
+  const Access access = mismatch->use == kUseIsStore ? Access::write : Access::read;
+  check_alignment(address, alignment, access, GPUSIM_CALLER);
+  // Then it has left its object. The access hooks know the size of any but a local one.
+  if (address % alignment == 0 && this_gpu_thread->fiber.stack().holds(address))
+    report_beyond_local(access, GPUSIM_CALLER);
 }
 
 extern "C" void __ubsan_handle_out_of_bounds(const Indexing* indexing, std::int64_t index) {

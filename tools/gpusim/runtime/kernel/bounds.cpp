@@ -181,6 +181,13 @@ void report_local_atomic(Site site) {
   abort_kernel(cudaErrorIllegalAddress);
 }
 
+void report_beyond_local(Access access, Site site) {
+  report_access("out-of-bounds", access, site,
+                "outside the local array or variable that its pointer leads to",
+                "check the index against the array's size");
+  abort_kernel(cudaErrorIllegalAddress);
+}
+
 void report_index(std::int64_t index, const char* array_type, Site site) {
   diagnose("out-of-bounds",
            describe_running(site) + " uses the index " + std::to_string(index) + " in an array of type " +

@@ -16,6 +16,7 @@ Range constant_around(Range range, Access access, Site site, const Allocation* l
 void check_alignment(Address address, size_t alignment, Access access, Site site);
 
 [[noreturn]] void report_local_atomic(Site site);
+[[noreturn]] void report_beyond_local(Access access, Site site);
 [[noreturn]] void report_index(std::int64_t index, const char* array_type, Site site);
 
 }  // namespace gpusim

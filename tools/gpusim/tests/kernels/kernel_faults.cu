@@ -129,6 +129,23 @@ KERNEL_CORRECT(only_the_first_lane_sets_what_all_take, 1, 32, 5) {
 }
 // NOLINTEND(clang-analyzer-core.*)
 
+#ifndef __clang__  // which does not follow a pointer to its array
+__device__ int sum_through(const int* values, int last) {
+  int sum = 0;
+  for (int i = 0; i <= last; ++i) sum += values[i];
+  return sum;
+}
+constexpr int kLineOfSum = __LINE__ - 3;
+__global__ void sum_of_a_local_array(int* data, int last) {
+  const int values[4] = {data[1], 2, 3, 4};
+  data[0] = sum_through(values, last);
+}
+MISTAKE(local_array_left_by_a_pointer, "out-of-bounds", "local array") {
+  blame(kLineOfSum);
+  sum_of_a_local_array<<<1, 1>>>(zeros_on_device(2), mended ? 3 : 4);
+}
+#endif
+
 KERNEL_MISTAKE(bad_index_beside_an_unused_address, 1, 1, "out-of-bounds", "the index 5") {
   int rows[2][4] = {};
   const int *far = &rows[data[1] + 7][data[1] + 9], value = rows[0][data[1] + (mended ? 3 : 5)];  // blamed
