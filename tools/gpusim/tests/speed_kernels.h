@@ -32,7 +32,7 @@ KERNEL(histogram) { atomicAdd(out + in[PLACE] * 69069U / 4096 % 64, 1); }
 KERNEL(stencil) {
   const int i = PLACE;
   if (i < kWidth || i >= kElements - kWidth) return;
-  out[i] += in[i - kWidth] + in[i - 1] - 4 * in[i] + in[i + 1] + in[i + kWidth];
+  out[i] += in[i - kWidth] + in[i - 1] - 3 * in[i] + in[i + 1] + in[i + kWidth];
 }
 
 KERNEL(reduce) {
