@@ -99,20 +99,16 @@ void check_pointer_casts(Source& source, const Outline& outline) {
 }
 
 void saturate_casts(Source& source, const Outline& outline) {
-  size_t done = 0;
-  for (const Declaration& function : outline.functions) {
-    if (function.space() == Space::host || !source.token(function.body).file->is_users()) continue;
-    for (size_t i = std::max(done, function.body); i < function.end; done = ++i) {
-      const size_t end = integer_type_end(source, i);
-      if (end == 0 || is_integer_word(source.at(i - 1)) || source.at(i - 1) == ":") continue;
-      if (source.at(i - 2) == "static_cast" && source.at(end) == ">" && source.at(end + 1) == "(") {
-        convert(source, i, end, end + 2, source.partner(end + 1));
-      } else if (source.at(i - 1) == "(" && source.at(end) == ")" && starts_expression(source, i - 1)) {
-        convert(source, i, end, end + 1, operand_end(source, end + 1));
-      } else if (source.at(end) == "(" && source.is(i - 1, {"=", "return", "[", "+", "-", "*", "/"}) &&
-                 source.at(i - 3) != "using") {
-        convert(source, i, end, end + 1, source.partner(end));
-      }
+  for (const size_t i : users_device_code(source, outline)) {
+    const size_t end = integer_type_end(source, i);
+    if (end == 0 || is_integer_word(source.at(i - 1)) || source.at(i - 1) == ":") continue;
+    if (source.at(i - 2) == "static_cast" && source.at(end) == ">" && source.at(end + 1) == "(") {
+      convert(source, i, end, end + 2, source.partner(end + 1));
+    } else if (source.at(i - 1) == "(" && source.at(end) == ")" && starts_expression(source, i - 1)) {
+      convert(source, i, end, end + 1, operand_end(source, end + 1));
+    } else if (source.at(end) == "(" && source.is(i - 1, {"=", "return", "[", "+", "-", "*", "/"}) &&
+               source.at(i - 3) != "using") {
+      convert(source, i, end, end + 1, source.partner(end));
     }
   }
 }

@@ -232,6 +232,16 @@ const Declaration* Outline::function_at(size_t i) const {
   return nullptr;
 }
 
+std::vector<size_t> users_device_code(const Source& source, const Outline& outline) {
+  std::vector<size_t> tokens;
+  size_t done = 0;
+  for (const Declaration& function : outline.functions) {
+    if (function.space() == Space::host || !source.token(function.body).file->is_users()) continue;
+    for (size_t i = std::max(done, function.body); i < function.end; done = ++i) tokens.push_back(i);
+  }
+  return tokens;
+}
+
 Space Outline::space_at(size_t i) const {
   const Declaration* function = function_at(i);
   return function == nullptr ? Space::host : function->space();

@@ -36,6 +36,9 @@ struct Outline {
   Space space_at(size_t i) const;
 };
 
+// Each token, once, of the bodies that the program has written for the device.
+std::vector<size_t> users_device_code(const Source& source, const Outline& outline);
+
 bool is_space_keyword(std::string_view word);
 
 // The declaration that the keyword is part of, unless it marks a lambda or a block.

@@ -63,8 +63,9 @@ template <class T>
 #endif
 }
 #pragma pop_macro("__builtin_memset")
-inline void leave_unset(const void*) {
-}  // an array whose size is no constant, which is refused in better words
+
+// For an array whose size is no constant, which is refused in better words.
+inline void leave_unset(const void*) {}
 
 // The compilers would check &array[i] as they check array[i]. What is done through such an address comes to
 // the access hooks.
