@@ -9,6 +9,7 @@
 #include "api/transfers.h"
 #include "memory/unwritten.h"
 #include "threads/host_functions.h"
+#include "time/host_work.h"
 #include "time/recorder.h"
 
 namespace gpusim {
@@ -50,7 +51,11 @@ size_t run_kernel(const OperationPtr& operation, trace::Operation& record, const
   migrate_for_kernel(operation, record);
   record_kernel(record, done);
   for (const Races::Entry entry : operation->footprints) {
-    if (entry.footprint().access != Access::read) the<Unwritten>().remove(entry.footprint().range);
+    const Footprint& footprint = entry.footprint();
+    if (footprint.access == Access::read) continue;
+    the<Unwritten>().remove(footprint.range);
+    if (footprint.space == Space::pinned || footprint.space == Space::registered)
+      leave_in_shared_cache(footprint.range);
   }
   check_for_hosts_addresses(*operation, launch.arguments);
   if (operation->fault != cudaSuccess) {

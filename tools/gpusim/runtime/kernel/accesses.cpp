@@ -202,7 +202,10 @@ std::vector<Footprint> end_accesses(KernelWork& work) {
     const Access access = std::get<Access>(entry->first);
     const Reach& reach = entry++->second;
     kernel_accesses.slot(reach.site, access) = nullptr;
-    if (reach.sample == nullptr) continue;
+    if (reach.sample == nullptr) {
+      if (reach.shadow != nullptr) work.shared_traffic += static_cast<double>(reach.bytes);
+      continue;
+    }
     KernelWork::Traffic& moved = *traffic[traffic_kind(reach.shadow->allocation, access)];
     moved.bytes += static_cast<double>(reach.bytes);
     footprint.sites.emplace_back(reach.site, reach.reached);

@@ -6,7 +6,7 @@
 namespace gpusim {
 
 constexpr unsigned kMostSampledAccesses = 96;  // for one thread
-constexpr Address kFetchedTogether = 64;
+constexpr Address kFetchedTogether = 128;
 
 void Sample::add(Lane& lane, Site site, Range range) {
   const int warp = lane.warp;

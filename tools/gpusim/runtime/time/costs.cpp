@@ -27,14 +27,20 @@ constexpr double kInlineStaging = 1.6;  // but each byte takes this many times a
 constexpr size_t kShortRow = 1024;      // rows of fewer bytes are staged more slowly
 constexpr double kShortRowStaging = 1.45;  // by this factor
 constexpr double kFirstPiece = 2 << 20;  // of a pageable download: it crosses the link before staging starts
-constexpr double kBatchPiece = 1.15, kBatchPieceDown = 0.85;  // the least that each copy of a batch takes,
-constexpr double kBatchPacketDown = 0.5;                      // and a download
-constexpr size_t kOnePacket = 512;                            // of no more bytes than this
+constexpr double kBatchPiece = 1.15;     // the least that each copy of a batch takes
+constexpr double kBatchPieceDown = 0.6;  // a download takes this on top of its bytes instead,
+constexpr double kBatchPacketDown = 0.47;                     // or this
+constexpr size_t kOnePacket = 512;                            // if it has no more than these
 constexpr double kAtomicCycles = 3.5, kOldAtomicCycles = 30;  // from one to the next on the same word
 constexpr double kIntegerAtomicGain = 2.4;                    // against those on floats
 
-// Estimates, for what a launch reads again: a multiprocessor's cache gives a line in each cycle.
-constexpr double kRereadCycles = 32;  // that a thread waits for each, with a few on their way
+// Fitted to textbook kernels on an H200. A multiprocessor's cache, which holds its shared memory too, gives
+// one line in each cycle.
+constexpr double kCacheLine = 128;
+constexpr double kTagCycles = 0.4;  // more, for each load of a warp from device memory
+// A thread has a few reads on their way, and waits this long for each that the launch has made before, or
+// that follows its own last one.
+constexpr double kRereadCycles = 56, kFollowingCycles = 6;
 
 // Estimates, for a copy between cards that goes by way of the host's memory, a piece at a time.
 constexpr double kRelayStart = 12, kRelayEfficiency = 0.75;
@@ -51,10 +57,10 @@ double share_reread(const Card& card, const KernelWork::Traffic& read) {
 // What one thread spends waiting for its reads of device memory. Writes are not waited for.
 double read_time(const Card& card, const KernelWork::Traffic& read, double threads) {
   const double reads = read.requests / threads;
-  const double misses =
-      card.dram.l2_kib > 0 ? reads * (1 - share_reread(card, read)) * (1 - read.following) : reads;
+  const double following = card.dram.l2_kib > 0 ? reads * read.following : 0;
+  const double reread = (reads - following) * share_reread(card, read), misses = reads - following - reread;
   return std::max(std::min(reads, 1.0), misses / kReadsInFlight) * card.dram.latency +
-         (reads - misses) * kRereadCycles / card.sm.ghz / 1000;
+         (reread * kRereadCycles + following * kFollowingCycles) / card.sm.ghz / 1000;
 }
 
 // The larger of two times, and up to a quarter more where they are close: reads queue at a busy link or
@@ -67,6 +73,12 @@ double kernel_dram_time(const Card& card, const KernelWork& work) {
   const double lines =
       work.device_read.pieces * (1 - share_reread(card, work.device_read)) + work.device_written.pieces;
   return dram_time(card, std::max(distinct, lines * line_bytes));
+}
+
+double kernel_cache_time(const Card& card, const KernelWork& work) {
+  const double cycles = work.device_read.pieces + work.device_read.requests / 32 * kTagCycles +
+                        work.shared_traffic / kCacheLine;
+  return cycles / (card.sm.count * card.sm.ghz * 1000);
 }
 
 double bytes_of(const LinkCopy& copy) { return static_cast<double>(copy.width * copy.rows); }
@@ -136,10 +148,10 @@ std::pair<Cost, Cost> peer_copy_cost(const Card& from, const Card& to, size_t wi
 }
 
 double time_in_batch(const Cost& alone, size_t bytes) {
-  const bool down = alone.engine == Engine::download;
-  const double least = !down ? kBatchPiece : bytes > kOnePacket ? kBatchPieceDown : kBatchPacketDown;
-  return std::hypot(least,
-                    std::max(alone.time - (alone.engine == Engine::upload ? kUploadStart : kCopyStart), 0.0));
+  const double moving =
+      std::max(alone.time - (alone.engine == Engine::upload ? kUploadStart : kCopyStart), 0.0);
+  if (alone.engine != Engine::download) return std::hypot(kBatchPiece, moving);
+  return (bytes > kOnePacket ? kBatchPieceDown : kBatchPacketDown) + moving;
 }
 
 Cost device_copy_cost(const Card& card, size_t bytes_moved) {
@@ -158,8 +170,7 @@ Cost kernel_cost(const Card& card, const KernelWork& work) {
   const double busiest_sm = std::ceil(work.blocks / card.sm.count) * card.sm.count / work.blocks;
 
   const double dram = kernel_dram_time(card, work);
-  const double cached =
-      work.device_read.pieces * share_reread(card, work.device_read) / (card.sm.count * card.sm.ghz * 1000);
+  const double cached = kernel_cache_time(card, work);
 
   const double up_bytes = work.mapped_read.pieces * 32, down_bytes = work.mapped_written.pieces * 32;
   const double up = transfer_time(up_bytes, card.link.down_gbs);  // a kernel reads faster than an upload does

@@ -27,6 +27,7 @@ inline constexpr double kHostFunction = 5;  // handing over to a host thread and
 
 inline constexpr double kInstruction = 0.00018;
 inline constexpr double kCachedGbs = 70;  // for each end of a copy within a core's own cache
+inline constexpr double kJump = 0.008;    // and for an end that lies far from the last, outside that cache
 inline constexpr double kSignal = 0.005;  // an atomic, or taking or leaving a mutex
 inline constexpr double kReadClock = 0.025;
 inline constexpr double kRandom = 0.018;
@@ -68,6 +69,7 @@ struct KernelWork {
   };
   Traffic device_read, device_written, mapped_read, mapped_written;
   double blocks = 0, block_threads = 0, shared_bytes = 0;
+  double shared_traffic = 0;                      // bytes that threads asked of shared memory
   double instructions = 0;                        // of all threads
   double peer_bytes = 0;                          // of the device memory that it touched: on other cards
   double float_atomics = 0, integer_atomics = 0;  // on the word of global memory that has most

@@ -14,7 +14,7 @@ inline constexpr double kRecordNode = 1.2;  // to capture or add one
 inline constexpr double kInstantiate = 4, kInstantiateNode = 2.2, kUpdateNode = 0.03;
 inline constexpr double kLaunch = 1.2, kBranch = 0.8;  // the host pays for each branch, and not for each node
 inline constexpr double kKernelStartSaved = 1.5;       // from one kernel to the next, against a stream
-inline constexpr double kCopyStart = 2;                // more than in a stream
+inline constexpr double kCopyStart = 1;                // more than in a stream
 }  // namespace graph_cost
 
 namespace pool_cost {

@@ -34,6 +34,7 @@ constexpr Address kCachedPagesInTable = 1 << 16;
 constinit std::array<CachedPage*, 1 << 20> cached_pages{};  // 48-bit addresses
 constinit std::uint64_t loaded_by_all = 0, instructions_taken = 0;
 thread_local constinit std::uint64_t loaded_by_thread = 0;
+thread_local constinit Address latest_ends[2] = {};  // of its library calls' buffers
 
 CachedPage& cached_page(Address page) {
   CachedPage*& table = cached_pages[page / kCachedPagesInTable % cached_pages.size()];
@@ -95,7 +96,10 @@ void count_host_bytes(Range range) {
     missed += load_time(at, end - at);
     at = end;
   }
-  // A short copy is one more access of the loop that it is in.
+  // A short copy is one more access of the loop that it is in. Its two ends take turns here, and one that
+  // does not go on from the last is not fetched ahead.
+  const bool jumps = std::exchange(latest_ends[1], std::exchange(latest_ends[0], range.end)) != range.begin;
+  if (jumps && missed > 0) missed += host_cost::kJump;
   (range.size() < kCachePage ? host_counts.missed : host_counts.library) += missed;
   host_counts.library += transfer_time(static_cast<double>(range.size()), host_cost::kCachedGbs);
   instructions = so_far;

@@ -32,7 +32,7 @@ void count_file_bytes(size_t bytes, double gbs,
 }
 
 // The lock must be held for the rest.
-void leave_in_shared_cache(Range range);  // as a download or the driver's staging does
+void leave_in_shared_cache(Range range);  // as the GPU's writes and the driver's staging do
 double counted_time();
 Cost take_counted_work();
 std::uint64_t host_instructions();  // of all threads, so far
