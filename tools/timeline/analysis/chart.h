@@ -32,6 +32,7 @@ struct Charts {
   std::size_t left_out = 0;  // ranges beyond kMaxCharts
   bool by_range = false;
   std::vector<const Operation*> outside{};  // of every range, or else in the start-up
+  Time host_outside = 0;                    // the host's own work before and after a chart of the whole run
 };
 
 inline constexpr std::size_t kMaxCharts = 100;

@@ -19,6 +19,12 @@ Time start_of(const Step& step) {
   return step.op != nullptr ? step.op->issued : 0;
 }
 
+// A small blocking upload of pageable memory returns before it starts, and the next call waits for it.
+bool is_held_by_next_call(const Step& step) {
+  return step.pageable && !is_async(*step.op) && step.op->start >= step.wait->end &&
+         step.op->end - step.wait->end < kMeasuredCall;
+}
+
 // Threads that issue nothing cannot hold the GPU up, but by ways that a recording does not show.
 Plan calls_of(const Chart& chart) {
   Plan plan;
@@ -47,7 +53,7 @@ Plan calls_of(const Chart& chart) {
     const bool issued = own != plan.rend() && start_of(*own) == wait.start && own->wait == nullptr;
     Step& step = issued ? *own : plan.emplace_back(Step{wait.thread});
     step.wait = &wait;
-    step.returned = wait.end;
+    step.returned = is_held_by_next_call(step) ? step.op->end : wait.end;
     step.blocks = waits_for_work(wait) || step.pageable;
   }
   add_operations_until(trace::kMaxTime);

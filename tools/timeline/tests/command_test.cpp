@@ -243,6 +243,8 @@ TEST_F(Traced, AdviceSavesWhatItSaysOrIsLeftOut) {
     EXPECT_EQ(found.at(name), kind) << name;
     output.expect_true_saving(name, name + ", mended", kind == "small-frames" ? 32 : 1);
   }
+  EXPECT_EQ(found.at("pageable rows"), "small-copies pageable");
+  output.expect_true_saving("pageable rows", "pageable rows, mended");
 }
 
 TEST_F(Traced, NewerWaysToIssueWorkShow) {
@@ -263,6 +265,8 @@ TEST_F(Traced, NewerWaysToIssueWorkShow) {
   EXPECT_EQ(managed.findings().at("faulting"), "page-faults");
   EXPECT_EQ(managed.findings().at("prefetched"), "");
   managed.expect_true_saving("faulting", "prefetched");
+  managed.expect_true_saving("host faulting", "host prefetched");
+  expect("--whole \"$FEATURES\" managed", 0, "of the host's own work before the first operation");
 }
 
 TEST_F(Traced, AProgramWithNoRangeGetsItsFinding) {

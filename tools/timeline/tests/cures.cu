@@ -4,6 +4,7 @@
 #include <cuda_runtime.h>
 #include <nvtx3/nvToolsExt.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <functional>
 #include <string>
@@ -106,6 +107,20 @@ int main(int argc, char** argv) {
       [&] {
         for (std::ptrdiff_t i = 0; i < kPieces * kPiece; ++i) host_out[i] = host_in[i + i / kPiece * kPiece];
         cudaMemcpy(device, host_out, kPieces * kPiece * sizeof(float), kUp);
+      });
+
+  constexpr std::ptrdiff_t kRows = 256, kRow = 1024;
+  std::vector<float> packed(kRows * kRow);
+  show(
+      "pageable rows",
+      [&] {
+        repeat(kRows, [&](int i) {
+          cudaMemcpy(device + i * kRow, &pageable[2 * kRow * i], kRow * sizeof(float), kUp);
+        });
+      },
+      [&] {
+        repeat(kRows, [&](int i) { std::copy_n(&pageable[2 * kRow * i], kRow, &packed[i * kRow]); });
+        cudaMemcpy(device, packed.data(), packed.size() * sizeof(float), kUp);
       });
 
   constexpr int kRounds = 4;

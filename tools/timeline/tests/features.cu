@@ -4,6 +4,7 @@
 #include <cuda_runtime.h>
 #include <nvtx3/nvToolsExt.h>
 
+#include <cmath>
 #include <cstdio>
 #include <functional>
 #include <string>
@@ -85,15 +86,25 @@ void show_managed(cudaStream_t s) {
   constexpr int kLarge = 8 * kCount;
   float* data = nullptr;
   cudaMallocManaged(&data, kLarge * sizeof(float));
+  const auto prefetch_to = [&](bool host) {
+#if CUDART_VERSION >= 13000
+    cudaMemPrefetchAsync(data, kLarge * sizeof(float),
+                         {host ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice, 0}, 0, s);
+#else
+    cudaMemPrefetchAsync(data, kLarge * sizeof(float), host ? cudaCpuDeviceId : 0, s);
+#endif
+  };
   for (const bool prefetch : {false, true}) {
     for (int i = 0; i < kLarge; ++i) data[i] = 1;
     show(prefetch ? "prefetched" : "faulting", [&] {
-#if CUDART_VERSION >= 13000
-      if (prefetch) cudaMemPrefetchAsync(data, kLarge * sizeof(float), {cudaMemLocationTypeDevice, 0}, 0, s);
-#else
-      if (prefetch) cudaMemPrefetchAsync(data, kLarge * sizeof(float), 0, s);
-#endif
+      if (prefetch) prefetch_to(false);
       launch(data, kLarge, s);
+    });
+    show(prefetch ? "host prefetched" : "host faulting", [&] {
+      launch(data, 1, s);
+      if (prefetch) prefetch_to(true);
+      cudaStreamSynchronize(s);
+      for (int i = 0; i < kLarge; ++i) data[i] = std::sin(data[i]);
     });
   }
 }

@@ -5,7 +5,6 @@
 
 #include "api/forced_failure.h"
 #include "api/kernel_output.h"
-#include "api/managed.h"
 #include "memory/uses.h"
 #include "threads/deadlock.h"
 #include "time/host_work.h"
@@ -27,7 +26,6 @@ void require_no_fault(int device) {
 
 // What can be judged only once the program has had its last chance.
 void name_what_is_left() {
-  record_host_faults();
   name_suspects();
   name_ignored_failures();
   name_unflushed_text();
@@ -163,7 +161,6 @@ cudaError_t run_call(void (*run)(void*, Call&), void* body, Needs needs, const c
     stop(1,
          "unsupported: " + CallAt{name, site}.describe() + " is called by a kernel, which is not simulated");
   Call call(name, site);
-  record_host_faults();
   name_suspects();
   try {
     fail_if_chosen(call);

@@ -31,6 +31,5 @@ void note_unwritten(Allocation& allocation, const Page& page, Access access);
 
 // `by` is as for check_host_access.
 void migrate_for_host(Allocation& allocation, Range range, Access access, Site site, const char* by);
-void record_host_faults();  // those since the last call show in the trace as one wait
 
 }  // namespace gpusim

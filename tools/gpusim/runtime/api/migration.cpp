@@ -1,5 +1,4 @@
 #include <cmath>
-#include <utility>
 
 #include "api/call.h"
 #include "api/managed.h"
@@ -13,11 +12,6 @@ constexpr size_t kMostFollowed =
     1 << 20;  // following the host as it fills a larger allocation takes too long
 
 struct AllManaged : std::vector<std::pair<std::weak_ptr<Managed>, Range>> {};
-
-struct HostFaults {
-  trace::Wait wait{};
-  Site site = nullptr;
-};
 
 unsigned attachment_of(const Managed& managed) {
   const bool lapsed = managed.attachment == cudaMemAttachSingle && managed.only_stream->destroyed();
@@ -131,22 +125,14 @@ void migrate_for_host(Allocation& allocation, Range range, Access access, Site s
   check_claims(allocation, range.begin, access, site, by);
   const size_t moved = allocation.managed->pages.bring(range, kHost, access);
   if (moved == 0) return;
-  const double now = host_time();
-  HostFaults& faults = the<HostFaults>();
-  if (faults.wait.thread != thread_number()) record_host_faults();
-  if (faults.site == nullptr)
-    faults = {{.thread = thread_number(), .start = trace_time(now), .name = "page faults"}, site};
-  const double time = fault_time(moved, link_gbs);
-  faults.wait.faulted_bytes += moved;
-  faults.wait.end = trace_time(now + time);
+  const double now = host_time(), time = fault_time(moved, link_gbs);
+  record(trace::Wait{.thread = thread_number(),
+                     .start = trace_time(now),
+                     .end = trace_time(now + time),
+                     .name = "page faults",
+                     .faulted_bytes = moved},
+         site);
   spend(time);
-}
-
-void record_host_faults() {
-  const Lock lock;
-  if (the<HostFaults>().site == nullptr) return;
-  const HostFaults faults = std::exchange(the<HostFaults>(), {});
-  record(faults.wait, faults.site);
 }
 
 }  // namespace gpusim

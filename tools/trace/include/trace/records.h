@@ -119,7 +119,7 @@ struct Wait {
   Time end = 0;
   std::string name{};               // "cudaFree"
   std::string source{};             // "file.cu:LINE", or empty
-  std::uint64_t faulted_bytes = 0;  // not 0 if it is no call, but page faults that fetched managed memory
+  std::uint64_t faulted_bytes = 0;  // not 0 if it is no call, but a page fault that fetched managed memory
 
   static constexpr const char* kTag = "wait";
   static constexpr std::size_t kFirstFields = 5;
