@@ -13,7 +13,10 @@ set(wrap_checked memcpy memmove memset memcmp fread fwrite read write pread pwri
                  malloc _Znwm _Znam free realloc _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _ZdlPvmSt11align_val_t madvise fsync
                  calloc aligned_alloc munmap rand random srand srandom __cxa_guard_release _ZSt11_Hash_bytesPKvmm
                  _ZSt16__ostream_insertIcSt11char_traitsIcEERSt13basic_ostreamIT_T0_ES6_PKS3_l
-                 _ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_PKc)
+                 _ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_PKc
+                 fprintf __isoc99_fscanf __isoc23_fscanf __isoc99_sscanf __isoc23_sscanf strtod strtof _ZNSolsEi _ZNSirsERi
+                 _ZNSo9_M_insertIdEERSoT_ _ZNSi10_M_extractIfEERSiRT_ _ZNSi10_M_extractIdEERSiRT_
+                 getrusage times poll select)
 foreach(name cos sin sincos tan acos asin atan atan2 cosh sinh tanh exp exp2 expm1 log log2 log10 log1p pow sqrt
              cbrt hypot fmod erf)
   list(APPEND wrap_checked ${name} ${name}f)

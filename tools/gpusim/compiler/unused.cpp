@@ -43,7 +43,9 @@ class Library {
     Names names;
     if (source_.at(declaration.first) == "extern" && source_.at(declaration.first + 1) == "template") {
       for (size_t i = declaration.first; i < declaration.end; ++i) {
-        if (types_.contains(source_.at(i))) names.push_back(source_.at(i));
+        // A program can use an ostream and name only basic_ostream.
+        const auto basic = classes_.find("basic_" + std::string(source_.at(i)));
+        if (types_.contains(source_.at(i))) names.push_back(basic != classes_.end() ? *basic : source_.at(i));
       }
     } else if (source_.at(name) == "operator" &&  // libstdc++ has two that seem to take any type
                has(declaration.first, name,

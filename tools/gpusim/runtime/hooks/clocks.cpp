@@ -1,8 +1,12 @@
 // Every clock that the program reads is the model's, and so are its sleeps and its count of cores.
 
+#include <poll.h>
 #include <sched.h>
+#include <sys/resource.h>
+#include <sys/select.h>
 #include <sys/sysinfo.h>
 #include <sys/time.h>
+#include <sys/times.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -162,6 +166,49 @@ unsigned sleep(unsigned seconds) {
   timespec time{seconds, 0};
   return nanosleep(&time, &time) == 0 ? 0 : static_cast<unsigned>(time.tv_sec);
 }
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names
+
+// All of the modelled time on a core counts as the program's own, and none as the system's.
+int __real_getrusage(int who, rusage* used);
+int __wrap_getrusage(int who, rusage* used) {
+  const int result = __real_getrusage(who, used);
+  if (result != 0 || who == RUSAGE_CHILDREN || !takes_turns()) return result;
+  const timespec time = read_clock(who == RUSAGE_SELF ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_THREAD_CPUTIME_ID);
+  used->ru_utime = {time.tv_sec, time.tv_nsec / 1000};
+  used->ru_stime = {};
+  return 0;
+}
+
+clock_t __real_times(tms* used);
+clock_t __wrap_times(tms* used) {
+  const clock_t real = __real_times(used);
+  if (!takes_turns()) return real;
+  const auto ticks = [](clockid_t clock) {
+    return static_cast<clock_t>(microseconds_in(read_clock(clock)) / 1e6 *
+                                static_cast<double>(sysconf(_SC_CLK_TCK)));
+  };
+  if (used != nullptr) used->tms_utime = ticks(CLOCK_PROCESS_CPUTIME_ID), used->tms_stime = 0;
+  return ticks(CLOCK_MONOTONIC);
+}
+
+// With no file to watch, these two are ways to sleep.
+int __real_poll(pollfd* files, nfds_t count, int milliseconds);
+int __wrap_poll(pollfd* files, nfds_t count, int milliseconds) {
+  if (count > 0 || milliseconds < 0 || !takes_turns()) return __real_poll(files, count, milliseconds);
+  return with_errno(sleep_for(milliseconds * 1e3, nullptr));
+}
+
+int __real_select(int count, fd_set* reading, fd_set* writing, fd_set* failing, timeval* time);
+int __wrap_select(int count, fd_set* reading, fd_set* writing, fd_set* failing, timeval* time) {
+  if (count != 0 || time == nullptr || time->tv_sec < 0 || time->tv_usec < 0 || !takes_turns())
+    return __real_select(count, reading, writing, failing, time);
+  timespec left{};
+  const int error = sleep_for(microseconds_in({time->tv_sec, time->tv_usec * 1000}), &left);
+  *time = {left.tv_sec, left.tv_nsec / 1000};
+  return with_errno(error);
+}
+// NOLINTEND(bugprone-reserved-identifier)
 
 int get_nprocs() noexcept { return takes_turns() ? kHostCores : GPUSIM_REAL(get_nprocs)(); }
 

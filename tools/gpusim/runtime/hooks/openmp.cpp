@@ -1,8 +1,9 @@
 // OpenMP, as g++ calls it. Its own library waits in ways that the simulator cannot see, so the teams and the
-// sharing of work are made here, of threads that take turns. Tasks are left to that library: as it knows of
-// no team, it runs each at once.
+// sharing of work are made here, of threads that take turns. A task is run at once by the thread that makes
+// it, as OpenMP allows. That library does the same for a taskloop, since it knows of no team.
 
 #include <climits>
+#include <cstdio>
 #include <cstdlib>
 #include <map>
 #include <utility>
@@ -304,6 +305,18 @@ void GOMP_single_copy_end(void* copied) {
   const Lock lock;
   current_work().copied = copied;
   leave_work(true);
+}
+
+void GOMP_task(void (*run)(void*), void* data, void (*copy)(void*, void*), long bytes, long alignment) {
+  static constinit bool said = false;
+  if (const Lock lock; own_team().size > 1 && !std::exchange(said, true))
+    std::fputs("Note: OpenMP's tasks run one after another here, so their times and races get no verdict.\n",
+               stderr);
+  if (copy == nullptr) return run(data);
+  void* const own = std::aligned_alloc(alignment, (bytes / alignment + 1) * alignment);
+  copy(own, data);
+  run(own);
+  std::free(own);
 }
 
 void GOMP_critical_name_start(void* name) { pthread_mutex_lock(mutex_for(name)); }

@@ -31,6 +31,7 @@ inline constexpr double kJump = 0.008;    // and for an end that lies far from t
 inline constexpr double kSignal = 0.005;  // an atomic, or taking or leaving a mutex
 inline constexpr double kReadClock = 0.025;
 inline constexpr double kRandom = 0.018;
+inline constexpr double kNumberAsText = 0.13;  // writing or reading one
 inline constexpr double kSystemCall = 0.5;
 inline constexpr double kStartThread = 30;  // for the thread that starts it, and as much again for itself
 inline constexpr double kJoinThread = 15;

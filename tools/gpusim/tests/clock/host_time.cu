@@ -1,10 +1,15 @@
 // The host's own work takes time, and every clock shows it.
 
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/select.h>
 #include <sys/time.h>
+#include <sys/times.h>
 
 #include <chrono>
 #include <ctime>
 #include <numeric>
+#include <sstream>
 #include <thread>
 #include <vector>
 
@@ -32,13 +37,28 @@ double raw_ms() {
 
 double cpu_ms() { return 1e3 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
+double usage_ms() {
+  rusage used{};
+  getrusage(RUSAGE_SELF, &used);
+  return static_cast<double>(used.ru_utime.tv_sec) * 1e3 + static_cast<double>(used.ru_utime.tv_usec) / 1e3;
+}
+
 CASE(every_clock_agrees_with_events) {
   for (const auto read : {chrono_ms<std::chrono::steady_clock>, chrono_ms<std::chrono::system_clock>,
-                          time_of_day_ms, raw_ms, cpu_ms}) {
+                          time_of_day_ms, raw_ms, cpu_ms, usage_ms}) {
     const double start = read();
     const double by_events = time_of([] { spin<<<1, 1>>>(50'000'000); });
     EXPECT(near(read() - start, by_events, 0.01));
   }
+}
+
+CASE(ticks_are_modelled_too) {
+  tms before{}, after{};
+  const clock_t start = times(&before);
+  const double by_events = time_of([] { spin<<<1, 1>>>(4'000'000'000); });
+  const double tick_ms = 1e3 / static_cast<double>(sysconf(_SC_CLK_TCK));
+  EXPECT(near(static_cast<double>(times(&after) - start) * tick_ms, by_events, 0.01));
+  EXPECT(near(static_cast<double>(after.tms_utime - before.tms_utime) * tick_ms, by_events, 0.01));
 }
 
 CASE(the_first_look_at_a_clock_says_that_it_is_modelled) {
@@ -55,6 +75,9 @@ CASE(sleeping_passes_time_and_uses_no_core) {
   clock_gettime(CLOCK_REALTIME, &until);
   EXPECT(host_ms([&] { clock_nanosleep(CLOCK_REALTIME, TIMER_ABSTIME, &until, nullptr); }) < 0.01);
   EXPECT(near(host_ms([] { usleep(3000); }), 3, 0.001) && cpu_ms() < 1);
+  EXPECT(near(host_ms([] { poll(nullptr, 0, 3); }), 3, 0.001));
+  timeval pause{0, 3000};
+  EXPECT(near(host_ms([&] { select(0, nullptr, nullptr, nullptr, &pause); }), 3, 0.001));
 }
 
 CASE(loops_take_time_by_their_length) {
@@ -97,6 +120,26 @@ CASE(files_take_time_by_their_size) {
   EXPECT(std::fseek(file, 0, SEEK_SET) == 0);
   const double reading = host_ms([&] { EXPECT(std::fread(bytes.data(), bytes.size(), 1, file) == 1); });
   EXPECT(reading > 0.3 && writing > reading && writing < 3);
+  std::fclose(file);
+}
+
+CASE(text_takes_time_by_its_numbers) {
+  constexpr int kNumbers = 1000;
+  const auto expect_converted = [](const auto& step) {
+    const double time = host_ms([&] {
+      for (int i = 0; i < kNumbers; ++i) step(i + 0.5);
+    });
+    EXPECT(time > 0.1 && time < 0.3);
+  };
+  std::FILE* file = std::tmpfile();
+  std::stringstream stream;
+  double read = 0;
+  expect_converted([&](double value) { std::fprintf(file, "%f\n", value); });
+  EXPECT(std::fseek(file, 0, SEEK_SET) == 0);
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the call that is under test
+  expect_converted([&](double value) { EXPECT(std::fscanf(file, "%lf", &read) == 1 && read == value); });
+  expect_converted([&](double value) { stream << value << ' '; });
+  expect_converted([&](double value) { EXPECT(stream >> read && read == value); });
   std::fclose(file);
 }
 

@@ -102,6 +102,22 @@ CASE(work_is_shared_in_every_way) {
   EXPECT(sum == 1765 && critical == 50 && singles == 45 && sections == 11);
   EXPECT(order.size() == 20 && std::ranges::is_sorted(order));
 }
+
+CASE(tasks_copy_their_data_and_say_that_they_take_turns) {
+  const Outcome outcome = in_child([] {
+    std::vector<int> values{1, 2};
+    int sum = 0;
+#pragma omp parallel num_threads(2)
+#pragma omp single
+    for (int i = 0; i < 2; ++i) {
+#pragma omp task firstprivate(values) shared(sum)
+#pragma omp atomic
+      sum += values[i]++;
+    }
+    EXPECT(sum == 3 && values[0] == 1);
+  });
+  EXPECT(outcome.status == 0 && outcome.has("one after another"));
+}
 #endif
 
 int main(int argc, char** argv) { return run_case(argc, argv); }
