@@ -2,6 +2,8 @@
 // docs/gpusim.md says how to run it.
 
 #include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <filesystem>
 #include <numeric>
@@ -12,10 +14,10 @@
 #include "speed_kernels.h"
 #include "testing.h"
 
-// The other clocks are the model's.
+// The C library's clocks are the model's, so this asks the system itself.
 double cpu_seconds(int whose) {
   rusage usage{};
-  getrusage(whose, &usage);
+  syscall(SYS_getrusage, whose, &usage);
   return static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
          static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
 }
