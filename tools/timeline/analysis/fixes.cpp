@@ -212,7 +212,7 @@ void launch_as_graphs(Plan& plan, const Frames& frames) {
       if (step.op->kind == Kind::kernel)
         step.duration = std::max(step.duration - kNodeGain, std::min(step.duration, kNodeTime));
     }
-    frame.front().before += kCallTime;
+    frame.front().cost += kCallTime;  // the one launch, which does not hold up its own first node
   }
 }
 
