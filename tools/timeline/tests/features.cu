@@ -104,7 +104,7 @@ void show_managed(cudaStream_t s) {
       launch(data, 1, s);
       if (prefetch) prefetch_to(true);
       cudaStreamSynchronize(s);
-      for (int i = 0; i < kLarge; ++i) data[i] = std::sin(data[i]);
+      for (int i = 0; i < kLarge; i += 4) data[i] = std::sin(data[i]);
     });
   }
 }
