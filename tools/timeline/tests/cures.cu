@@ -43,6 +43,22 @@ void show(const std::string& name, const std::function<void()>& faulty, const st
   show(name + ", mended", mended);
 }
 
+void show_pageable_rows(float* device, const std::vector<float>& pageable) {
+  constexpr std::ptrdiff_t kRows = 256, kRow = 1024;
+  std::vector<float> packed(kRows * kRow);
+  show(
+      "pageable rows",
+      [&] {
+        repeat(kRows, [&](int i) {
+          cudaMemcpy(device + i * kRow, &pageable[2 * kRow * i], kRow * sizeof(float), kUp);
+        });
+      },
+      [&] {
+        repeat(kRows, [&](int i) { std::copy_n(&pageable[2 * kRow * i], kRow, &packed[i * kRow]); });
+        cudaMemcpy(device, packed.data(), packed.size() * sizeof(float), kUp);
+      });
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -109,19 +125,7 @@ int main(int argc, char** argv) {
         cudaMemcpy(device, host_out, kPieces * kPiece * sizeof(float), kUp);
       });
 
-  constexpr std::ptrdiff_t kRows = 256, kRow = 1024;
-  std::vector<float> packed(kRows * kRow);
-  show(
-      "pageable rows",
-      [&] {
-        repeat(kRows, [&](int i) {
-          cudaMemcpy(device + i * kRow, &pageable[2 * kRow * i], kRow * sizeof(float), kUp);
-        });
-      },
-      [&] {
-        repeat(kRows, [&](int i) { std::copy_n(&pageable[2 * kRow * i], kRow, &packed[i * kRow]); });
-        cudaMemcpy(device, packed.data(), packed.size() * sizeof(float), kUp);
-      });
+  show_pageable_rows(device, pageable);
 
   constexpr int kRounds = 4;
   const auto round = [&](float* room) { cudaMemcpy(room, host_in, kFrames * bytes, kUp); };
