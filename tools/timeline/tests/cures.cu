@@ -43,6 +43,21 @@ void show(const std::string& name, const std::function<void()>& faulty, const st
   show(name + ", mended", mended);
 }
 
+void show_scattered_pieces(float* device, const float* host_in, float* host_out) {
+  constexpr std::ptrdiff_t kPieces = 200, kPiece = 16;
+  show(
+      "scattered pieces",
+      [&] {
+        repeat(kPieces, [&](int i) {
+          cudaMemcpy(device + i * kPiece, host_in + i * kPiece * 2, kPiece * sizeof(float), kUp);
+        });
+      },
+      [&] {
+        for (std::ptrdiff_t i = 0; i < kPieces * kPiece; ++i) host_out[i] = host_in[i + i / kPiece * kPiece];
+        cudaMemcpy(device, host_out, kPieces * kPiece * sizeof(float), kUp);
+      });
+}
+
 void show_pageable_rows(float* device, const std::vector<float>& pageable) {
   constexpr std::ptrdiff_t kRows = 256, kRow = 1024;
   std::vector<float> packed(kRows * kRow);
@@ -112,19 +127,7 @@ int main(int argc, char** argv) {
             launch(device, device + all, all / kStride, nullptr, kStride);
       });
 
-  constexpr std::ptrdiff_t kPieces = 200, kPiece = 16;
-  show(
-      "scattered pieces",
-      [&] {
-        repeat(kPieces, [&](int i) {
-          cudaMemcpy(device + i * kPiece, host_in + i * kPiece * 2, kPiece * sizeof(float), kUp);
-        });
-      },
-      [&] {
-        for (std::ptrdiff_t i = 0; i < kPieces * kPiece; ++i) host_out[i] = host_in[i + i / kPiece * kPiece];
-        cudaMemcpy(device, host_out, kPieces * kPiece * sizeof(float), kUp);
-      });
-
+  show_scattered_pieces(device, host_in, host_out);
   show_pageable_rows(device, pageable);
 
   constexpr int kRounds = 4;
