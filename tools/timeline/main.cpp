@@ -92,10 +92,13 @@ void add_reports(trace::Process& process, bool one_of_several, const Options& op
     reports.push_back(analyze(chart));
   }
   if (!charts.outside.empty()) notes.push_back(who + outside_text(charts));
-  if (charts.host_outside > 0 && charts.host_outside > charts.shown.front().elapsed() / 20) {
-    notes.push_back(
-        who + "not drawn: " + time_text(static_cast<double>(charts.host_outside)) +
-        " of the host's own work before the first operation and after the last; see it with --trace");
+  if (!charts.by_range && !charts.shown.empty()) {
+    const Chart& whole = charts.shown.front();
+    if (const Time outside = host_work_outside(whole); outside > whole.elapsed() / 20) {
+      notes.push_back(
+          who + "not drawn: " + time_text(static_cast<double>(outside)) +
+          " of the host's own work before the first operation and after the last; see it with --trace");
+    }
   }
   for (const trace::Untimed& work : process.untimed)
     notes.push_back(who + "not drawn: " + printable(work.name) + ", which could not be timed");

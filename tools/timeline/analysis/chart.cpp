@@ -115,15 +115,6 @@ Chart chart_of(const trace::Process& process, const Range& range) {
   return {range.name, start, end, work, between(process.waits, &Wait::start, range.start, end), &process};
 }
 
-Time host_work_outside(const Chart& chart) {
-  Intervals outside;
-  for (const trace::HostWork& work : chart.process->host_work) {
-    if (work.start < chart.start) outside.add(work.start, std::min(work.end, chart.start));
-    if (work.end > chart.end) outside.add(std::max(work.start, chart.end), work.end);
-  }
-  return outside.length();
-}
-
 }  // namespace
 
 trace::Device Chart::device(std::uint32_t id) const {
@@ -143,16 +134,22 @@ Charts make_charts(trace::Process& process, const std::string& wanted) {
   thin_out(ranges);
   charts.left_out -= ranges.size();
   for (const Range& range : ranges) charts.shown.push_back(chart_of(process, range));
-  if (!charts.by_range && !charts.shown.empty())
-    charts.host_outside = host_work_outside(charts.shown.front());
   return charts;
 }
 
 Charts make_whole_chart(trace::Process& process) {
   if (process.operations.empty()) return {};
   sort_records(process);
-  const Chart chart = chart_of(process, whole_run(process));
-  return {.shown = {chart}, .host_outside = host_work_outside(chart)};
+  return {{chart_of(process, whole_run(process))}};
+}
+
+Time host_work_outside(const Chart& chart) {
+  Intervals outside;
+  for (const trace::HostWork& work : chart.process->host_work) {
+    if (work.start < chart.start) outside.add(work.start, std::min(work.end, chart.start));
+    if (work.end > chart.end) outside.add(std::max(work.start, chart.end), work.end);
+  }
+  return outside.length();
 }
 
 }  // namespace timeline

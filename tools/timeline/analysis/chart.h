@@ -32,7 +32,6 @@ struct Charts {
   std::size_t left_out = 0;  // ranges beyond kMaxCharts
   bool by_range = false;
   std::vector<const Operation*> outside{};  // of every range, or else in the start-up
-  Time host_outside = 0;                    // the host's own work before and after a chart of the whole run
 };
 
 inline constexpr std::size_t kMaxCharts = 100;
@@ -44,5 +43,8 @@ Charts make_charts(trace::Process& process, const std::string& wanted = {});
 
 // One chart of all that the process did, whatever its ranges. Sorts its records too.
 Charts make_whole_chart(trace::Process& process);
+
+// For how long the host ran its own code before and after the chart.
+Time host_work_outside(const Chart& chart);
 
 }  // namespace timeline
